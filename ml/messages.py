@@ -1,0 +1,51 @@
+"""Sentences for people, kept apart from their values so that each reader gets their language."""
+
+from collections.abc import Callable
+from typing import Any, Self
+
+
+class Message:
+    """An English `str.format` template and its values. The template is also the translation key.
+
+    Values are text, numbers or other messages, so that a message can be stored as JSON.
+    """
+
+    def __init__(self, template: str, /, **values: "str | float | Message") -> None:
+        self.template = template
+        self.values = values
+
+    def render(self, translate: Callable[[str], str] = str) -> str:
+        values = {
+            name: value.render(translate) if isinstance(value, Message) else value
+            for name, value in self.values.items()
+        }
+        return translate(self.template).format(**values)
+
+    def to_json(self) -> dict[str, Any]:
+        values = {
+            name: value.to_json() if isinstance(value, Message) else value
+            for name, value in self.values.items()
+        }
+        return {"template": self.template, "values": values}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        values = {
+            name: cls.from_json(value) if isinstance(value, dict) else value
+            for name, value in stored["values"].items()
+        }
+        return cls(stored["template"], **values)
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def __repr__(self) -> str:
+        return f"Message({self.render()!r})"
+
+
+class Refusal(Exception):
+    """Something that a person asked for cannot be done. Names the thing, the cause and the fix."""
+
+    def __init__(self, template: str, /, **values: str | float | Message) -> None:
+        self.message = Message(template, **values)
+        super().__init__(self.message.render())
