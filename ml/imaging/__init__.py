@@ -1,0 +1,1 @@
+"""Files in, upright sRGB pixels and masks out, and back again."""

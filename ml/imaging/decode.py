@@ -1,0 +1,86 @@
+"""The one way from a file to pixels, so that readers and models all see the same colors."""
+
+import io
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageCms
+
+from ml.imaging.pictures import open_upright
+from ml.imaging.primaries import ADOBE_RGB, DISPLAY_P3, ColorSpace
+from ml.messages import Refusal
+
+_SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+_MODE_OF_PROFILE = {"RGB": "RGB", "CMYK": "CMYK", "GRAY": "L"}
+_HEIF_DISPLAY_P3 = 12
+_EXIF_UNCALIBRATED = 0xFFFF
+
+
+def decode_photo(data: bytes) -> NDArray[np.uint8]:
+    """Upright sRGB pixels, (height, width, 3), from JPEG, PNG, BMP, TIFF, WebP, HEIC or DICOM.
+
+    A file that says nothing of its colors is taken as sRGB. Transparent parts become black.
+    A refusal names the cause; the caller knows the file's name.
+    """
+    if data[128:132] == b"DICM":
+        from ml.imaging.dicom import open_dicom  # Slow to import, and rarely needed.
+
+        picture = open_dicom(data)
+    else:
+        picture = open_upright(data)
+    if profile := picture.info.get("icc_profile"):
+        return np.array(_convert_by_profile(_opaque_8_bit(picture), profile))
+    pixels = np.array(_in_mode(_opaque_8_bit(picture), "RGB"))
+    space = _named_space(picture)
+    return space.to_srgb(pixels) if space else pixels
+
+
+def _in_mode(picture: Image.Image, mode: str) -> Image.Image:
+    # `convert` copies the whole picture even when there is nothing to do.
+    return picture if picture.mode == mode else picture.convert(mode)
+
+
+def _opaque_8_bit(picture: Image.Image) -> Image.Image:
+    if picture.mode.startswith("I;16"):
+        return Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    if picture.mode in ("I", "F", "LAB"):
+        raise Refusal("The picture holds 32-bit or Lab values. Save it as an RGB photo.")
+    if picture.has_transparency_data:
+        # What someone erased, such as a face, must not come back from under the transparency.
+        rgba = _in_mode(picture, "RGBA")
+        opaque = Image.new("RGB", picture.size)
+        opaque.paste(rgba, mask=rgba)
+        return opaque
+    return picture
+
+
+def _convert_by_profile(picture: Image.Image, embedded: bytes) -> Image.Image:
+    try:
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(embedded))
+        mode = _MODE_OF_PROFILE[profile.profile.xcolor_space.strip()]
+        if mode != "RGB" and Image.getmodebands(mode) != len(picture.getbands()):
+            # Editors leave a print or gray profile behind in a picture that they made RGB.
+            return _in_mode(picture, "RGB")
+        transform = ImageCms.buildTransform(
+            profile, _SRGB, mode, "RGB", ImageCms.Intent.RELATIVE_COLORIMETRIC
+        )
+        return transform.apply(_in_mode(picture, mode))
+    except (OSError, KeyError, ValueError, ImageCms.PyCMSError) as error:
+        raise Refusal(
+            "The photo's color profile is damaged, so its colors are unknown. Save it as sRGB."
+        ) from error
+
+
+def _named_space(picture: Image.Image) -> ColorSpace | None:
+    """The wide color space that a phone or camera names in place of embedding its profile."""
+    if picture.info.get("nclx_profile", {}).get("color_primaries") == _HEIF_DISPLAY_P3:
+        return DISPLAY_P3
+    exif = picture.getexif()
+    camera = exif.get_ifd(ExifTags.IFD.Exif)
+    if (
+        camera.get(ExifTags.Base.ColorSpace) == _EXIF_UNCALIBRATED
+        and ExifTags.IFD.Interop in camera
+    ):
+        index = exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex)
+        return ADOBE_RGB if index == "R03" else None
+    return None
