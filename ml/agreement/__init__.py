@@ -1,0 +1,1 @@
+"""Whether readers agree, how well, and what their answers come to together."""
