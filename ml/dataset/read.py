@@ -1,0 +1,114 @@
+"""Read a dataset folder as samples and examples."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from ml.answers import Box, Boxes, Choice, Kind, Mask
+from ml.dataset.manifest import Manifest, Split, Target
+from ml.dataset.samples import Example, Label, Sample
+from ml.dataset.tables import read_table
+from ml.dataset.write import BOX_COLUMNS
+from ml.messages import Refusal
+
+MOST_ATTRIBUTE_VALUES = 20
+
+
+class Dataset:
+    def __init__(self, folder: Path) -> None:
+        if not (folder / "manifest.json").is_file():
+            raise Refusal(
+                "{folder} is not a dataset: it has no manifest.json. "
+                "Make one with: glossa export STUDY --format folder",
+                folder=str(folder),
+            )
+        self.folder = folder
+        self.manifest = Manifest.from_json(json.loads((folder / "manifest.json").read_bytes()))
+        self._questions = {question.key: question for question in self.manifest.questions}
+        self._rows = {row["photo"]: row for row in read_table(folder / "patients.csv")}
+        self._files = {path.stem: path for path in folder.glob("photos/*")}
+
+    def target(self, key: str) -> Target:
+        """The question of that key, or else the patient attribute, as a choice."""
+        if key in self._questions:
+            return self._questions[key]
+        if key not in self.manifest.attributes:
+            raise Refusal(
+                'The dataset has no question or attribute "{key}". Choose one of: {keys}.',
+                key=key,
+                keys=", ".join([*self._questions, *self.manifest.attributes]),
+            )
+        options = sorted({row[key] for row in self._rows.values()} - {""})
+        if len(options) > MOST_ATTRIBUTE_VALUES:
+            raise Refusal(
+                'The attribute "{key}" has {count} different values, and a model chooses among '
+                "{most} at most. Group the values in a new attribute, and train on that.",
+                key=key,
+                count=len(options),
+                most=MOST_ATTRIBUTE_VALUES,
+            )
+        masks = (name for name, question in self._questions.items() if question.kind is Kind.MASK)
+        return Target(key, Kind.CHOICE, tuple(options), within=next(masks, None))
+
+    def samples(self, *splits: Split, within: str | None = None) -> list[Sample]:
+        """Every photo of those splits, labeled or not."""
+        return [self._sample(photo, within) for photo in self._photos(splits)]
+
+    def examples(self, target: Target, *splits: Split, site: str | None = None) -> list[Example]:
+        """The photos of those splits that have a label for the target."""
+        label_of = self._labels(target)
+        return [
+            Example(self._sample(photo, target.within, hidden=target.key), label)
+            for photo in self._photos(splits)
+            if site in (None, self._rows[photo]["site"]) and (label := label_of(photo)) is not None
+        ]
+
+    def _photos(self, splits: tuple[Split, ...]) -> Iterator[str]:
+        return (photo for photo, row in self._rows.items() if row["split"] in splits)
+
+    def _sample(self, photo: str, within: str | None, hidden: str = "") -> Sample:
+        if photo not in self._files:
+            raise Refusal(
+                "patients.csv lists the photo {photo}, which is not in photos/. "
+                "Export the dataset again.",
+                photo=photo,
+            )
+        row = self._rows[photo]
+        attributes: dict[str, str | float] = {
+            name: float(row[name]) if name in self.manifest.numeric else row[name]
+            for name in self.manifest.attributes
+            if row[name] and name != hidden
+        }
+        mask = self._mask(within, photo) if within else None
+        return Sample(photo, self._files[photo].read_bytes, row["patient"], mask, attributes)
+
+    def _labels(self, target: Target) -> Callable[[str], Label | None]:
+        match target.kind:
+            case Kind.MASK:
+                return partial(self._mask, target.key)
+            case Kind.BOXES:
+                return self._boxes(target.key).get
+            case Kind.CHOICE:
+                return self._choices(target.key).get
+
+    def _mask(self, key: str, photo: str) -> Mask | None:
+        from ml.imaging.masks import decode_mask
+
+        path = self.folder / "masks" / key / f"{photo}.png"
+        return Mask.from_array(decode_mask(path.read_bytes())) if path.is_file() else None
+
+    def _boxes(self, key: str) -> dict[str, Boxes]:
+        drawn: dict[str, list[Box]] = defaultdict(list)
+        for row in read_table(self.folder / "boxes.csv"):
+            if row["question"] == key:
+                boxes = drawn[row["photo"]]
+                if row["x"]:
+                    boxes.append(Box(*(float(row[column]) for column in BOX_COLUMNS)))
+        return {photo: Boxes(tuple(boxes)) for photo, boxes in drawn.items()}
+
+    def _choices(self, key: str) -> dict[str, Choice]:
+        asked = key in self._questions
+        rows = read_table(self.folder / "labels.csv") if asked else self._rows.values()
+        return {row["photo"]: Choice(row[key]) for row in rows if row.get(key)}

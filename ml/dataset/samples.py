@@ -1,0 +1,63 @@
+"""A photo as a model meets it, and what the model says of it."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.answers import Boxes, Choice, Mask
+
+Pixels = NDArray[np.uint8]
+"""(height, width, 3), upright sRGB."""
+
+Label = Mask | Boxes | Choice
+"""An answer that a model can learn from, and give."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    """`read` fetches the photo's file only when it is needed, so samples are cheap to list.
+
+    `within` is the mask that bounds the question, at the photo's size, where one is known.
+    """
+
+    photo: str
+    read: Callable[[], bytes]
+    patient: str = ""
+    within: Mask | None = None
+    attributes: Mapping[str, str | float] = field(default_factory=dict)
+
+    @classmethod
+    def from_file(cls, path: Path) -> Self:
+        return cls(path.stem, path.read_bytes, patient=path.stem)
+
+    def pixels(self) -> Pixels:
+        from ml.imaging.decode import decode_photo
+
+        return decode_photo(self.read())
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    sample: Sample
+    label: Label
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """A model's answer, with its confidence from 0 to 1.
+
+    `box_confidences` follows the order of the boxes. `probabilities` is by option key.
+    """
+
+    answer: Label
+    confidence: float
+    box_confidences: tuple[float, ...] = ()
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+
+
+def count_patients(examples: Iterable[Example]) -> int:
+    return len({example.sample.patient for example in examples})

@@ -1,0 +1,71 @@
+"""Predicted boxes against true ones, counted as the COCO benchmark counts them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.agreement.overlap import box_iou
+from ml.answers import Box
+from ml.evaluation.resampling import Weights, weighted_mean
+
+MIN_IOU = 0.5
+RECALLS = np.linspace(0, 1, 101)
+
+Detection = tuple[Box, float]
+"""A box and its confidence."""
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """`photo` and `hit` describe each detection, surest first. `true` counts boxes by photo."""
+
+    photo: NDArray[np.intp]
+    hit: NDArray[np.bool_]
+    true: NDArray[np.intp]
+
+    @classmethod
+    def between(cls, truth: Sequence[Sequence[Box]], found: Sequence[Sequence[Detection]]) -> Self:
+        """Each detection in turn takes the free true box that it overlaps most."""
+        ranked = [(photo, *each) for photo, detections in enumerate(found) for each in detections]
+        ranked.sort(key=lambda each: -each[2])
+        free = [list(boxes) for boxes in truth]
+        hit = np.zeros(len(ranked), dtype=bool)
+        for rank, (photo, box, _) in enumerate(ranked):
+            overlaps = [box_iou(box, true) for true in free[photo]]
+            if overlaps and max(overlaps) >= MIN_IOU:
+                del free[photo][np.argmax(overlaps)]
+                hit[rank] = True
+        photos = np.array([each[0] for each in ranked], dtype=np.intp)
+        return cls(photos, hit, np.array([len(boxes) for boxes in truth], dtype=np.intp))
+
+    def average_precision(self, weights: Weights) -> float:
+        """The mean, over 101 recalls, of the best precision at that recall or a higher one."""
+        if not (true := weights @ self.true):
+            return np.nan
+        counts = weights[self.photo]
+        hits = np.cumsum(counts * self.hit)
+        precision = np.append(hits / np.maximum(np.cumsum(counts), 1), 0)
+        best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
+        return float(best_from_here[np.searchsorted(hits / true, RECALLS)].mean())
+
+    def precision(self, weights: Weights) -> float:
+        return weighted_mean(self.hit, weights[self.photo])
+
+    def recall(self, weights: Weights) -> float:
+        true = weights @ self.true
+        return float(weights[self.photo] @ self.hit / true) if true else np.nan
+
+    def empty_accuracy(self, weights: Weights) -> float:
+        """The share of photos without a true box on which none is found."""
+        return weighted_mean(self._found() == 0, weights * (self.true == 0))
+
+    def f1_by_photo(self) -> NDArray[np.float64]:
+        hits = np.bincount(self.photo[self.hit], minlength=len(self.true))
+        boxes = self._found() + self.true
+        return np.where(boxes > 0, 2 * hits / np.maximum(boxes, 1), 1.0)
+
+    def _found(self) -> NDArray[np.intp]:
+        return np.bincount(self.photo, minlength=len(self.true))

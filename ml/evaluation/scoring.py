@@ -1,0 +1,90 @@
+"""Score predictions of any kind against final labels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.agreement.overlap import dice
+from ml.answers import Boxes, Choice, Kind, Mask
+from ml.dataset.manifest import Target
+from ml.dataset.samples import Example, Prediction
+from ml.evaluation.classification import balanced_accuracy, calibration_error
+from ml.evaluation.detection import Matches
+from ml.evaluation.resampling import Statistic, by_patient, weighted_mean
+from ml.evaluation.scores import Scores
+from ml.messages import Refusal
+
+L = TypeVar("L", Mask, Boxes, Choice)
+Pairs = Iterable[tuple[Example, Prediction]]
+Measures = tuple[dict[str, Statistic], NDArray[np.float64]]
+"""The metrics, in order of importance, and a rating of each photo."""
+
+
+def score(target: Target, examples: Sequence[Example], predictions: Iterable[Prediction]) -> Scores:
+    if not examples:
+        raise Refusal(
+            'None of these patients has a final label for "{key}", so there is nothing to score.',
+            key=target.key,
+        )
+    measure = {Kind.MASK: _masks, Kind.BOXES: _boxes, Kind.CHOICE: _choices}[target.kind]
+    statistics, ratings = measure(zip(examples, predictions, strict=True))
+    patients = [example.sample.patient for example in examples]
+    metrics = {
+        name: estimate
+        for name, statistic in statistics.items()
+        if (estimate := by_patient(statistic, patients))
+    }
+    photos = (example.sample.photo for example in examples)
+    return Scores(next(iter(metrics)), metrics, dict(zip(photos, ratings.tolist(), strict=True)))
+
+
+def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:
+    for example, prediction in pairs:
+        if not (isinstance(example.label, kind) and isinstance(prediction.answer, kind)):
+            raise Refusal(
+                "The prediction for photo {photo} answers another kind of question.",
+                photo=example.sample.photo,
+            )
+        yield example.label, prediction.answer, prediction
+
+
+def _masks(pairs: Pairs) -> Measures:
+    dices = np.array([dice(true, found) for true, found, _ in _answers(pairs, Mask)])
+    return {
+        "dice": partial(weighted_mean, dices),
+        "iou": partial(weighted_mean, dices / (2 - dices)),
+    }, dices
+
+
+def _boxes(pairs: Pairs) -> Measures:
+    truth, detections = [], []
+    for true, found, prediction in _answers(pairs, Boxes):
+        confidences = prediction.box_confidences or [prediction.confidence] * len(found.boxes)
+        truth.append(true.boxes)
+        detections.append(list(zip(found.boxes, confidences, strict=True)))
+    matches = Matches.between(truth, detections)
+    return {
+        "ap50": matches.average_precision,
+        "empty_accuracy": matches.empty_accuracy,
+        "precision": matches.precision,
+        "recall": matches.recall,
+    }, matches.f1_by_photo()
+
+
+def _choices(pairs: Pairs) -> Measures:
+    answers = list(_answers(pairs, Choice))
+    truth = np.array([true.option for true, _, _ in answers])
+    right = np.array([true == chosen for true, chosen, _ in answers])
+    confidence = np.array([prediction.confidence for _, _, prediction in answers])
+    belief_in_truth = [
+        prediction.probabilities.get(true.option, float(true == chosen))
+        for true, chosen, prediction in answers
+    ]
+    return {
+        "accuracy": partial(weighted_mean, right),
+        "balanced_accuracy": partial(balanced_accuracy, right, truth),
+        "calibration_error": partial(calibration_error, right, confidence),
+    }, np.array(belief_in_truth)

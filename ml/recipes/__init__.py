@@ -1,0 +1,1 @@
+"""Ways to train a model, behind one contract. Only the recipes themselves import torch."""

@@ -1,0 +1,158 @@
+"""From a dataset folder to a scored model folder."""
+
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import distributions
+from pathlib import Path
+
+from ml.dataset.manifest import Split, Target
+from ml.dataset.read import Dataset
+from ml.dataset.samples import Example, count_patients
+from ml.messages import Message, Refusal
+from ml.progress import Progress, Silent
+from ml.recipes.card import Card, Trace
+from ml.recipes.contract import Budget, Task
+from ml.recipes.model import Model
+from ml.recipes.table import choose_recipe, load_recipe
+
+FEWEST_PATIENTS_TO_SCORE = 5
+TRACED_PACKAGES = frozenset(
+    {"glossa", "numpy", "onnxruntime", "opencv-python-headless", "scikit-learn", "timm", "torch"}
+)
+FIT_SHARE = 0.92
+
+
+def train(
+    dataset: Path,
+    key: str,
+    out: Path,
+    *,
+    recipe: str | None = None,
+    budget: Budget = Budget.STANDARD,
+    seed: int = 0,
+    device: str = "auto",
+    within: Model | None = None,
+    earlier: Path | None = None,
+    backbone: Path | None = None,
+    progress: Progress | None = None,
+) -> Card:
+    """Train a model for the question or attribute `key`, score it, and write it into `out`.
+
+    The card is written last, so a folder that has one holds a whole model. `earlier` is a model to
+    start from: the caller vouches that none of its patients has withdrawn or changed split.
+    """
+    from ml.nn.device import choose_device, describe_device
+
+    progress = progress or Silent()
+    progress.advance(0, Message("Reading the dataset"))
+    source = Dataset(dataset)
+    target = source.target(key)
+    name = choose_recipe(target.kind, recipe)
+    learned, validation = _training_and_validation(source, target, progress)
+    device = choose_device(device, progress)
+
+    task = Task(
+        target,
+        _bounded(learned, within),
+        _bounded(validation, within),
+        budget,
+        seed,
+        device,
+        _Fitting(progress),
+        earlier if earlier and _can_continue(Card.read(earlier), target, name) else None,
+        backbone,
+    )
+    fitted = load_recipe(target.kind, name).fit(task)
+    out.mkdir(parents=True, exist_ok=True)
+    fitted.save(out)
+
+    # The scores are those of the files, as they are used from here on.
+    progress.advance(FIT_SHARE, Message("Scoring the model"))
+    model = Model(target, fitted.load(out, target, fitted.settings, device), within)
+    test = source.examples(target, Split.TEST)
+    scored = count_patients(test) >= FEWEST_PATIENTS_TO_SCORE
+    if not scored:
+        progress.log(
+            Message(
+                "The model is not yet scored: that takes {needed} labeled test patients, "
+                "and there are {count}.",
+                needed=FEWEST_PATIENTS_TO_SCORE,
+                count=count_patients(test),
+            )
+        )
+    trace = Trace(
+        source.manifest.fingerprint,
+        name,
+        budget.value,
+        seed,
+        fitted.settings.get("weights", ""),
+        fitted.settings,
+        _versions(),
+        describe_device(device),
+    )
+    card = Card(
+        target,
+        trace,
+        len(learned),
+        count_patients(learned),
+        model.score(task.validation) if validation else None,
+        model.score(test) if scored else None,
+    )
+    card.write(out)
+    progress.advance(1, Message("Scoring the model"))
+    return card
+
+
+def _training_and_validation(
+    source: Dataset, target: Target, progress: Progress
+) -> tuple[list[Example], list[Example]]:
+    learned = source.examples(target, Split.TRAIN)
+    validation = source.examples(target, Split.VALIDATION)
+    if not learned and not validation:
+        raise Refusal(
+            'No photo outside the test patients has a final label for "{key}". '
+            "Label more photos, and check that their patients consent to training.",
+            key=target.key,
+        )
+    if learned and count_patients(validation) >= FEWEST_PATIENTS_TO_SCORE:
+        return learned, validation
+    progress.log(
+        Message(
+            "The model is provisional: it also trains on the validation patients, "
+            "until {needed} of them are labeled.",
+            needed=FEWEST_PATIENTS_TO_SCORE,
+        )
+    )
+    return learned + validation, []
+
+
+def _bounded(examples: Sequence[Example], within: Model | None) -> Sequence[Example]:
+    if within is None:
+        return examples
+    samples = within.bound([example.sample for example in examples])
+    return [Example(new, old.label) for new, old in zip(samples, examples, strict=True)]
+
+
+def _can_continue(card: Card, target: Target, recipe: str) -> bool:
+    # A provisional model has seen the validation patients, who are to judge its successor.
+    return not card.provisional and card.trace.recipe == recipe and card.target == target
+
+
+def _versions() -> dict[str, str]:
+    installed = {each.name: each.version for each in distributions()}
+    traced = {name: installed[name] for name in sorted(TRACED_PACKAGES & installed.keys())}
+    return {"python": platform.python_version(), **traced}
+
+
+@dataclass(frozen=True, slots=True)
+class _Fitting:
+    """A recipe's progress, as a part of the whole."""
+
+    whole: Progress
+
+    def advance(self, done: float, step: Message) -> None:
+        self.whole.advance(done * FIT_SHARE, step)
+
+    def log(self, line: Message) -> None:
+        self.whole.log(line)
