@@ -1,0 +1,2 @@
+export { api, ApiError, ok, requestHeaders, type Schemas, signedOut } from "./client";
+export { type Action, type Loaded, useAction, useLoad } from "./hooks";

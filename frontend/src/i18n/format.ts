@@ -1,0 +1,32 @@
+import { languageTag } from "./language";
+
+export function formatNumber(value: number, digits = 0): string {
+  return value.toLocaleString(languageTag(), {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
+}
+
+export function formatPercent(share: number, digits = 0): string {
+  return `${formatNumber(share * 100, digits)}%`;
+}
+
+/** An ISO moment, in the device's time zone. */
+export function formatTime(moment: string): string {
+  return new Date(moment).toLocaleString(languageTag(), { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** An ISO day, such as 2026-04-03, which is the same day in every time zone. */
+export function formatDay(day: string): string {
+  return new Date(day).toLocaleDateString(languageTag(), { dateStyle: "medium", timeZone: "UTC" });
+}
+
+export function formatDuration(seconds: number): string {
+  const [unit, size] = seconds < 120 ? ["second", 1] : seconds < 7200 ? ["minute", 60] : ["hour", 3600];
+  const amount = seconds / size;
+  return amount.toLocaleString(languageTag(), {
+    style: "unit",
+    unit,
+    maximumFractionDigits: amount < 10 ? 1 : 0,
+  });
+}
