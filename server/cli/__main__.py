@@ -1,0 +1,3 @@
+from server.cli.main import glossa
+
+glossa(prog_name="glossa")

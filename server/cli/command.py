@@ -1,0 +1,74 @@
+"""What all commands share: `--json`, refusals, exit status and a data folder that is ready."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Any
+
+import click
+from django.core.serializers.json import DjangoJSONEncoder
+from rich.console import Console, RenderableType
+
+from ml.messages import Message, Refusal
+from server.config.bootstrap import prepare_data
+
+# Markup is off, so that a photo named "[red].jpg" or ":smile:.jpg" prints as it is.
+stdout = Console(markup=False, emoji=False, highlight=False)
+stderr = Console(markup=False, emoji=False, highlight=False, stderr=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a command did: `data` for `--json`, and `text` for a person.
+
+    `refused` says that a part was not done, such as one file of a batch, and sets exit status 1.
+    """
+
+    data: Mapping[str, Any]
+    text: Sequence[Message | RenderableType] = ()
+    refused: bool = False
+
+
+class Command(click.Command):
+    """A command whose function returns an `Outcome` or raises a `Refusal`."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params.append(
+            click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object.")
+        )
+
+    def invoke(self, ctx: click.Context) -> None:
+        as_json = ctx.params.pop("as_json")
+        try:
+            prepare_data()
+            outcome: Outcome = super().invoke(ctx)
+        except Refusal as refusal:
+            say(refusal.message, stderr)
+            outcome = Outcome({"error": refusal.message}, refused=True)
+        if as_json:
+            click.echo(json.dumps(outcome.data, cls=_Encoder, indent=2))
+        else:
+            for part in outcome.text:
+                say(part)
+        ctx.exit(1 if outcome.refused else 0)
+
+
+class Group(click.Group):
+    """A group whose subcommands are all of the class `Command`."""
+
+    command_class = Command
+
+
+def say(part: Message | RenderableType, console: Console = stdout) -> None:
+    """Print a table, or a sentence left unbroken so that its links and paths can be copied."""
+    if isinstance(part, Message | str):
+        console.print(str(part), soft_wrap=True)
+    else:
+        console.print(part)
+
+
+class _Encoder(DjangoJSONEncoder):
+    def default(self, o: Any) -> Any:
+        return str(o) if isinstance(o, Message | PurePath) else super().default(o)

@@ -1,0 +1,47 @@
+"""The table of commands. Listing them imports neither Django nor any command's module."""
+
+import pkgutil
+
+import click
+
+from server.config.bootstrap import start_django
+
+COMMANDS = {
+    "serve": ("serve:serve", "Run the web server and both workers."),
+    "worker": ("worker:worker", "Run one worker for a queue of jobs."),
+    "study": ("study:study", "Create and list studies."),
+    "user": ("user:user", "Add people to a study, and make API tokens."),
+    "import": ("imports:imports", "Bring in photos, patients or labels."),
+    "status": ("status:status", "Show how far a study has come."),
+    "agreement": ("agreement:agreement", "Measure how well readers agree."),
+    "retrain": ("models:retrain", "Freeze a dataset, then train and score a model."),
+    "promote": ("models:promote", "Make a model the live one for its question."),
+    "predict": ("models:predict", "Run the live model on a folder of photos."),
+    "export": ("export:export", "Write out a study's photos and labels."),
+    "jobs": ("jobs:jobs", "List, follow, cancel and retry jobs."),
+}
+
+
+class LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        start_django()
+        command: click.Command = pkgutil.resolve_name(f"server.cli.{COMMANDS[cmd_name][0]}")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="glossa")
+def glossa() -> None:
+    """Label tongue and lip photos with several physicians, and train models on them.
+
+    Everything is kept in the folder that GLOSSA_DATA names.
+    """
