@@ -24,7 +24,7 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 def fold(text: str) -> str:
-    """One spelling for a word, whatever its case, width and separators: `Light red` is `light_red`."""
+    """One spelling, whatever the case, width and separators: `Light red` is `light_red`."""
     plain = unicodedata.normalize("NFKC", text).casefold()
     return re.sub(r"[\s_-]+", "_", plain).strip("_.:*。")
 

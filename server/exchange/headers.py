@@ -28,6 +28,6 @@ _UNIT = re.compile(r"_?[(\[][^()\[\]]*[)\]]$")
 
 
 def column_key(header: str) -> str:
-    """`Age (years)` and `年龄` are both `age`. A header that Glossa does not know is only folded."""
+    """`Age (years)` and `年龄` are both `age`. An unknown header is only folded."""
     name = _UNIT.sub("", fold(header))
     return _KEYS.get(name, name)

@@ -26,11 +26,11 @@ def read_sheets(data: bytes) -> Iterator[list[list[str]]]:
     try:
         if data.startswith(_XLSX):
             _check_size(data)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=True)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in workbook.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible:
                 continue
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=True)
             cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             rows = [[_as_text(cell) for cell in row] for row in cells]
             # A cell merged down several rows holds for each of them.

@@ -1,4 +1,4 @@
-"""The files that someone brings, in a folder, in a zip or one by one, under their relative names."""
+"""The files that someone brings, in a folder, in a zip or one by one, by relative name."""
 
 import re
 import unicodedata

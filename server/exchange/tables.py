@@ -14,6 +14,7 @@ from typing import TypeVar
 
 import charset_normalizer
 
+from ml.dataset.tables import original_text
 from ml.messages import Message, Refusal
 from server.exchange.cells import fold, parse_date, parse_number, puts_day_first
 from server.exchange.headers import column_key
@@ -25,8 +26,6 @@ _DELIMITERS = ",;\t|，"
 _ROWS_ABOVE_HEADER = 50
 _TOTALS = {"total", "totals", "合计", "总计"}
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
-# Glossa's own exports put an apostrophe before text that a spreadsheet would run as a formula.
-_FORMULA_GUARD = re.compile(r"^'(?=[=+@|%-])")
 
 Parsed = TypeVar("Parsed")
 
@@ -186,4 +185,4 @@ def _build(name: str, grid: list[list[str]], top: int) -> Table:
 
 
 def _clean(cell: str) -> str:
-    return _FORMULA_GUARD.sub("", unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip())
+    return original_text(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip())

@@ -1,0 +1,64 @@
+import zipfile
+
+import pytest
+
+from ml.messages import Refusal
+from server.exchange import sources
+from server.exchange.sources import sources_under, unpacked
+
+
+def contents(path):
+    with unpacked(sources_under(path)) as files:
+        return {file.name: file.read() for file in files}
+
+
+def zipped(path, files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(path, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("mac-with-extras.zip", ["photos/P1/IMG_0001.jpg", "photos/P2/IMG_0001.jpg"]),
+        ("windows-gbk-names.zip", ["舌象照片/第一批患者甲.jpg", "舌象照片/第一批患者乙.jpg"]),
+    ],
+)
+def test_a_zip_gives_readable_names_and_no_system_files(shared, name, expected):
+    assert list(contents(shared / "intake" / name)) == expected
+
+
+def test_a_folder_gives_paths_below_it_and_opens_the_zips_in_it(tmp_path):
+    (tmp_path / "ward").mkdir()
+    (tmp_path / "ward/a.jpg").write_bytes(b"a")
+    (tmp_path / "ward/Thumbs.db").write_bytes(b"x")
+    zipped(tmp_path / "ward/more.zip", {"舌.jpg": b"b"})
+    assert contents(tmp_path) == {"ward/a.jpg": b"a", "ward/舌.jpg": b"b"}
+
+
+def test_a_name_in_a_zip_never_points_outside_it(tmp_path):
+    archive = zipped(tmp_path / "a.zip", {"../../a.jpg": b"a", "/root\\b.jpg": b"b"})
+    assert list(contents(archive)) == ["a.jpg", "root/b.jpg"]
+
+
+def test_a_broken_zip_is_one_refused_file_among_the_others(tmp_path):
+    (tmp_path / "a.zip").write_bytes(b"PK cut short")
+    (tmp_path / "b.jpg").write_bytes(b"b")
+    with unpacked(sources_under(tmp_path)) as (broken, good):
+        assert good.read() == b"b"
+        with pytest.raises(Refusal, match="zip is damaged"):
+            broken.read()
+
+
+@pytest.mark.parametrize("limit", ["MAX_ZIP_FILES", "MAX_ZIP_BYTES", "MAX_ZIP_RATIO"])
+def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(sources, limit, 1)
+    with pytest.raises(Refusal, match="Unpack it"):
+        contents(zipped(tmp_path / "a.zip", {"a": bytes(5000), "b": b"b"}))
+
+
+def test_a_zip_whose_method_has_no_memory_bound_is_refused(tmp_path):
+    with pytest.raises(Refusal, match="unusual method"):
+        contents(zipped(tmp_path / "a.zip", {"a": b"a"}, zipfile.ZIP_BZIP2))
