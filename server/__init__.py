@@ -1,0 +1,1 @@
+"""The Django project. Each app imports only the apps before it."""

@@ -1,0 +1,43 @@
+"""Making accounts and finding them by name."""
+
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+
+from ml.messages import Refusal
+from server.accounts.models import User
+
+LONGEST_NAME = 150
+
+
+def find_user(name: str) -> User | None:
+    return User.objects.filter(username__iexact=User.normalize_username(name.strip())).first()
+
+
+def create_user(name: str, password: str | None, *, administrator: bool = False) -> User:
+    """Without a password the person cannot sign in, which suits the authors of imported labels."""
+    name = User.normalize_username(name.strip())
+    if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
+        raise Refusal("A name needs 1 to {most} characters on one line.", most=LONGEST_NAME)
+    user = User(username=name, is_superuser=administrator)
+    _set_password(user, password)
+    try:
+        with transaction.atomic():
+            user.save()
+    except IntegrityError:
+        raise Refusal('The name "{name}" is taken. Choose another.', name=name) from None
+    return user
+
+
+def change_password(user: User, password: str) -> None:
+    _set_password(user, password)
+    user.save(update_fields=["password"])
+
+
+def _set_password(user: User, password: str | None) -> None:
+    if password is not None:
+        try:
+            validate_password(password, user)
+        except ValidationError as weak:
+            raise Refusal("Choose another password. {why}", why=" ".join(weak.messages)) from None
+    user.set_password(password)

@@ -1,0 +1,1 @@
+"""Frozen lists of photos, final labels and splits."""

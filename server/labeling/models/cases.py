@@ -1,0 +1,115 @@
+"""What is known about one question on one photo. Answers are stored as in `ml.answers`."""
+
+from django.db import models
+
+from server.accounts.models import User
+from server.config.records import Record
+from server.patients.models import Purpose, consents
+from server.photos.models import Photo
+from server.studies.models import Question, Role, Study
+
+
+class Status(models.TextChoices):
+    PENDING = "pending"
+    DISPUTED = "disputed"
+    IN_REVIEW = "in_review"
+    FINAL = "final"
+    NOT_ASSESSABLE = "not_assessable"
+    EXCLUDED = "excluded"
+
+
+class CaseQuerySet(models.QuerySet["Case"]):
+    def consented_to(self, purpose: Purpose) -> "CaseQuerySet":
+        return self.filter(consents(purpose, "photo__patient__"))
+
+    def locked(self) -> "CaseQuerySet":
+        """Whoever changes a case or its seats holds its lock. One order rules out deadlocks."""
+        return self.select_for_update(of=["self"], no_key=True).order_by("pk")
+
+
+class Case(models.Model):
+    """One question on one photo, with its consensus as `settle` last worked it out."""
+
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="cases", db_index=False)
+    question = models.ForeignKey(Question, models.CASCADE, related_name="cases", db_index=False)
+    round = models.PositiveSmallIntegerField(default=1)
+    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
+    # Set exactly when the status is final.
+    label = models.ForeignKey("Label", models.RESTRICT, null=True, related_name="+")
+    adjudication = models.ForeignKey("Adjudication", models.RESTRICT, null=True, related_name="+")
+    proposal = models.ForeignKey("Proposal", models.RESTRICT, null=True, related_name="+")
+    votes = models.PositiveSmallIntegerField(default=0)
+    # How many more readers to ask now.
+    wanted = models.PositiveSmallIntegerField()
+
+    # Every reader reads a sampled case, whatever its status.
+    sampled = models.BooleanField(default=False)
+    # A reference is slipped to readers unannounced, to compare them with its final label.
+    reference = models.BooleanField(default=False)
+    # An example is shown to readers with its final label, so nobody reads it any more.
+    example = models.BooleanField(default=False)
+
+    # The queue's order. Study and role repeat the question's, so that one index serves a reader.
+    study = models.ForeignKey(Study, models.CASCADE, related_name="cases", db_index=False)
+    role = models.CharField(max_length=20, choices=Role)
+    priority = models.PositiveSmallIntegerField()
+    rank = models.FloatField()
+
+    objects = CaseQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["photo", "question"], name="case_once")]
+        indexes = [
+            models.Index(
+                fields=["study", "role", "priority", "rank"],
+                condition=models.Q(wanted__gt=0),
+                name="queue",
+            ),
+            models.Index(fields=["question", "status", "photo"], name="cases_by_status"),
+            *(
+                models.Index(
+                    fields=["question", "rank"], condition=models.Q(**{mark: True}), name=mark
+                )
+                for mark in ("sampled", "reference", "example")
+            ),
+        ]
+
+
+class Label(Record):
+    """A final answer. A case gets a new one when its consensus changes, so datasets keep theirs."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="labels")
+    # Choice and sketch (polygons that outline a mask or boxes) let lists leave the answer unread.
+    choice = models.CharField(max_length=50, blank=True)
+    sketch = models.JSONField(default=list)
+    answer = models.JSONField()
+
+
+class Adjudication(Record):
+    """A person's ruling on a round of a case. The latest one stands."""
+
+    class Action(models.TextChoices):
+        PICK = "pick"
+        EDIT = "edit"
+        APPROVE = "approve"
+        SEND_BACK = "send_back"
+        EXCLUDE = "exclude"
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="adjudications")
+    round = models.PositiveSmallIntegerField()
+    action = models.CharField(max_length=10, choices=Action)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    imported = models.BooleanField(default=False)
+    picked = models.ForeignKey("Reading", models.RESTRICT, null=True, related_name="+")
+    comment = models.TextField(blank=True)
+    answer = models.JSONField(null=True)
+
+
+class Proposal(models.Model):
+    """A model's answer. Imported proposals have no model."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="proposals")
+    model_id = models.BigIntegerField(null=True)
+    confidence = models.FloatField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    answer = models.JSONField()

@@ -1,0 +1,1 @@
+"""Patients, their attributes, their consent and their split."""

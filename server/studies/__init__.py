@@ -1,0 +1,1 @@
+"""Studies, their questions and their members."""
