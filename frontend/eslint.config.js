@@ -27,6 +27,7 @@ export default defineConfig({ ignores: ["src/api/schema.d.ts"] }, js.configs.rec
   settings: { "jsx-a11y": { attributes: { for: ["for", "htmlFor"] } } },
   rules: {
     "no-restricted-syntax": ["error", ...untranslated],
+    "jsx-a11y/no-noninteractive-tabindex": ["error", { roles: ["application", "region", "tabpanel"] }],
     "react-hooks/exhaustive-deps": "error",
     "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
     "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
