@@ -39,6 +39,8 @@ def match_boxes(a: Sequence[Box], b: Sequence[Box], min_iou: float = 0.0) -> lis
     """
     if not a or not b:
         return []
+    if len(a) == len(b) == 1:
+        return [(0, 0)] if box_iou(a[0], b[0]) >= min_iou else []
     overlaps = np.array([[box_iou(first, second) for second in b] for first in a])
     allowed = overlaps >= min_iou
     if allowed.sum(axis=0).max() > 1 or allowed.sum(axis=1).max() > 1:
@@ -51,12 +53,14 @@ def match_boxes(a: Sequence[Box], b: Sequence[Box], min_iou: float = 0.0) -> lis
     return [(int(i), int(j)) for i, j in zip(rows, columns, strict=True) if allowed[i, j]]
 
 
-def boxes_iou(a: Boxes, b: Boxes) -> float:
-    """Mean IoU of the best pairing, where a box left over scores 0. Two empty answers agree."""
+def boxes_overlap(a: Boxes, b: Boxes) -> tuple[float, float]:
+    """Mean Dice and IoU of the best pairing. A box left over scores 0; two empty answers agree."""
     first, second = sorted([sorted(a.boxes), sorted(b.boxes)])
     most = max(len(first), len(second))
-    paired = sum(box_iou(first[i], second[j]) for i, j in match_boxes(first, second))
-    return paired / most if most else 1.0
+    if not most:
+        return 1.0, 1.0
+    ious = [box_iou(first[i], second[j]) for i, j in match_boxes(first, second)]
+    return sum(2 * iou / (1 + iou) for iou in ious) / most, sum(ious) / most
 
 
 def similarity(a: Answer, b: Answer) -> float:
@@ -64,7 +68,7 @@ def similarity(a: Answer, b: Answer) -> float:
     if isinstance(a, Mask) and isinstance(b, Mask):
         return dice(a, b)
     if isinstance(a, Boxes) and isinstance(b, Boxes):
-        return boxes_iou(a, b)
+        return boxes_overlap(a, b)[1]
     return float(a == b)
 
 
@@ -81,4 +85,4 @@ def _shared_area(a: Mask, b: Mask) -> int:
     inside_b = np.cumsum(np.diff(ends_b, prepend=0) * (np.arange(len(ends_b)) % 2))
     # How much of `b` lies before each run end of `a`; every other difference is a run inside `a`.
     before = np.interp(ends_a, ends_b, inside_b)
-    return round(np.diff(before)[::2].sum())
+    return round(float(np.diff(before)[::2].sum()))
