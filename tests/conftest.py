@@ -1,6 +1,36 @@
+"""What every test shares: a data folder of its own, and no way to reach a real install."""
+
+import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import pytest
+
+from server.config.bootstrap import start_django
+
+DATA = Path(tempfile.mkdtemp(prefix="glossa-test-"))
+
+for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", "GLOSSA_URL", "GLOSSA_JOB_LEASE"):
+    os.environ.pop(name, None)
+os.environ["GLOSSA_DATA"] = str(DATA)
+os.environ.pop("DATABASE_URL", None)
+if url := os.environ.get("GLOSSA_TEST_DATABASE_URL"):
+    os.environ["DATABASE_URL"] = url
+start_django()
+
+
+def pytest_unconfigure():
+    shutil.rmtree(DATA, ignore_errors=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"With CI set, a skip is a failure. {report.longrepr[2]}"
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,86 @@
+"""Child processes that end with their parent, however it ends, on every platform.
+
+A child's stdin is a pipe that the parent never writes to. The system closes it when the parent
+dies, and the parent closes it to ask the child to stop.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+import psutil
+
+SECONDS_TO_STOP = 10
+STDERR = 2
+
+
+class Child:
+    """Runs `python -m module`. As a context manager, it stops the child on the way out."""
+
+    def __init__(self, module: str, *arguments: object) -> None:
+        self._process = subprocess.Popen(
+            # -P keeps a folder named "server" or "ml" in the working directory off the path.
+            [sys.executable, "-P", "-m", module, *map(str, arguments)],
+            stdin=subprocess.PIPE,
+            # Whatever a library prints must not end up in the output of `--json`.
+            stdout=STDERR,
+            # Ctrl-C reaches the parent alone, which then stops its children in good order.
+            process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def exit_status(self, wait: float = 0) -> int | None:
+        """None while the child still runs after `wait` seconds."""
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(wait)
+        return None
+
+    def ask_to_stop(self) -> None:
+        assert self._process.stdin
+        self._process.stdin.close()
+
+    def kill(self) -> None:
+        """End the child at once, with everything that it started."""
+        if self.exit_status() is None:
+            child = psutil.Process(self._process.pid)
+            for process in [child, *child.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            self._process.wait()
+        self.ask_to_stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.ask_to_stop()
+        self.exit_status(wait=SECONDS_TO_STOP)
+        self.kill()
+
+
+def end_with_parent() -> None:
+    """In a `Child`: send this process SIGTERM once its parent has asked it to stop, or is gone."""
+    # On Windows, a thread that waits on stdin itself blocks the loading of some libraries.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        if sys.platform == "win32":
+            signal.raise_signal(signal.SIGTERM)
+        else:
+            # Sent to the whole process, it also wakes a main thread that is waiting.
+            os.kill(os.getpid(), signal.SIGTERM)
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def on_stop_signal(stop: Callable[[], object]) -> None:
+    """Call `stop` on Ctrl-C or SIGTERM, in place of ending the process."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop())

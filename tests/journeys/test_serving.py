@@ -1,0 +1,55 @@
+import signal
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.processes import eventually, has_ended
+
+
+def trainers(server):
+    children = server.process.children()
+    return [child for child in children if not has_ended(child) and "train" in child.cmdline()]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_nothing_outlives_the_server(server, stop):
+    assert httpx.get(f"{server.url}/healthz").status_code == 200
+    family = server.process.children(recursive=True)
+    server.process.send_signal(stop)
+    assert server.process.wait() == (-signal.SIGKILL if stop == signal.SIGKILL else 0)
+    eventually(lambda: all(map(has_ended, family)))
+    assert "Traceback" not in server.output
+
+
+def test_a_worker_that_dies_is_started_again(server):
+    [first] = trainers(server)
+    first.kill()
+    eventually(lambda: set(trainers(server)) - {first})
+
+
+def test_a_second_server_on_the_same_port_is_refused(server):
+    refusal = server.run("serve", "--port", server.port, status=1)
+    assert f"Port {server.port} is in use" in refusal["error"]
+
+
+def test_the_printed_link_opens_the_page_for_the_first_account(server, page):
+    page.goto(server.first_account_url)
+    page.locator("input[type=password]").first.wait_for()
+
+
+def test_first_commands_at_once_set_up_one_private_data_folder(glossa):
+    command = glossa.command("jobs", "cancel", 1)
+    options = {"env": glossa.environment, "stderr": subprocess.PIPE, "text": True}
+    for process in [subprocess.Popen(command, **options) for _ in range(3)]:
+        assert process.communicate()[1].startswith("There is no job 1.")
+    assert glossa.data.stat().st_mode & 0o777 == 0o700
+
+
+def test_help_imports_neither_django_nor_numpy():
+    command = [sys.executable, "-X", "importtime", "-m", "server.cli", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "retrain" in done.stdout
+    assert imported & {"click", "django", "numpy"} == {"click"}

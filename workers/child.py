@@ -1,0 +1,27 @@
+"""The process that trains: `python -m workers.child JOB ATTEMPT DEVICE`."""
+
+import sys
+from contextlib import suppress
+
+import psutil
+
+from server.config.bootstrap import start_django
+from server.jobs.processes import end_with_parent
+
+
+def main(job_id: int, number: int, device: str) -> None:
+    # First of all: on Linux a priority belongs to a thread, and passes to those that it starts.
+    this = psutil.Process()
+    this.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else this.nice() + 10)
+    end_with_parent()
+    start_django()
+
+    from server.jobs.attempts import Attempt, Interrupted
+    from workers.runner import call_handler
+
+    with suppress(Interrupted):
+        call_handler(Attempt(job_id, number), device)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])

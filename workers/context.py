@@ -1,0 +1,84 @@
+"""What a handler is given: its job, and the only ways to leave anything behind."""
+
+import logging
+import threading
+import time
+import uuid
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import OperationalError, connection
+
+from ml.messages import Message
+from server.jobs.attempts import Attempt, Interrupted
+from server.jobs.models import Job, PendingFile
+
+SECONDS_BETWEEN_REPORTS = 0.25
+
+logger = logging.getLogger(__name__)
+
+# Set when this process has been asked to stop.
+stopping = threading.Event()
+
+
+class JobContext:
+    """Implements `Progress`. Once the attempt has lost its job, its methods raise `Interrupted`."""
+
+    def __init__(self, attempt: Attempt, device: str) -> None:
+        job = Job.objects.select_related("study", "started_by").get(pk=attempt.job_id)
+        self.id = job.pk
+        self.kind = job.kind
+        self.study = job.study
+        self.params: dict[str, Any] = job.params
+        self.started_by = job.started_by
+        self.device = device
+        self.scratch = attempt.scratch
+        self._attempt = attempt
+        self._reported_step = ""
+        self._quiet_until = 0.0
+
+    def advance(self, done: float, step: Message) -> None:
+        if stopping.is_set():
+            raise Interrupted
+        if step.template == self._reported_step and time.monotonic() < self._quiet_until:
+            return
+        try:
+            self._attempt.renew(progress=min(max(0, float(done)), 1), step=step.to_json())
+        except OperationalError as error:
+            if connection.in_atomic_block:
+                raise
+            # Hours of training are worth more than one report.
+            logger.warning("Job %s could not report its progress: %s", self.id, error)
+            connection.close()
+        self._reported_step = step.template
+        self._quiet_until = time.monotonic() + SECONDS_BETWEEN_REPORTS
+
+    def log(self, line: Message) -> None:
+        self._attempt.log(line)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """A transaction for work that is worth keeping even if the job never finishes."""
+        return self._attempt.fenced()
+
+    def store(self, path: Path, folder: str) -> str:
+        """Copy a file into storage and return its name. It stays only if this attempt finishes.
+
+        Call this outside a transaction, or a crash would roll back the note that finds the file.
+        """
+        name = f"{folder}/{uuid.uuid4().hex}{path.suffix}"
+        with self._attempt.fenced():
+            PendingFile.objects.create(job_id=self.id, attempt=self._attempt.number, name=name)
+        with path.open("rb") as content:
+            default_storage.save(name, File(content))
+        if not self._attempt.held.exists():
+            # The sweeper may have looked for the file before it was there.
+            default_storage.delete(name)
+            raise Interrupted
+        return name
+
+    def finishing(self) -> AbstractContextManager[dict[str, Any]]:
+        """The last transaction, which also ends the job. Fill the dict with the job's result."""
+        return self._attempt.finishing()
