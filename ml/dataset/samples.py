@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ Pixels = NDArray[np.uint8]
 
 Label = Mask | Boxes | Choice
 """An answer that a model can learn from, and give."""
+
+L = TypeVar("L", Mask, Boxes, Choice)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +46,11 @@ class Sample:
 class Example:
     sample: Sample
     label: Label
+
+    def label_as(self, kind: type[L]) -> L:
+        if not isinstance(self.label, kind):
+            raise TypeError(f"Expected a {kind.__name__} label, got {type(self.label).__name__}.")
+        return self.label
 
 
 @dataclass(frozen=True, slots=True)

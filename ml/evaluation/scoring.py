@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,14 +9,13 @@ from numpy.typing import NDArray
 from ml.agreement.overlap import dice
 from ml.answers import Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Target
-from ml.dataset.samples import Example, Prediction
+from ml.dataset.samples import Example, L, Prediction
 from ml.evaluation.classification import balanced_accuracy, calibration_error
 from ml.evaluation.detection import Matches
 from ml.evaluation.resampling import Statistic, by_patient, weighted_mean
 from ml.evaluation.scores import Scores
 from ml.messages import Refusal
 
-L = TypeVar("L", Mask, Boxes, Choice)
 Pairs = Iterable[tuple[Example, Prediction]]
 Measures = tuple[dict[str, Statistic], NDArray[np.float64]]
 """The metrics, in order of importance, and a rating of each photo."""
@@ -43,12 +41,12 @@ def score(target: Target, examples: Sequence[Example], predictions: Iterable[Pre
 
 def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:
     for example, prediction in pairs:
-        if not (isinstance(example.label, kind) and isinstance(prediction.answer, kind)):
+        if not isinstance(prediction.answer, kind):
             raise Refusal(
                 "The prediction for photo {photo} answers another kind of question.",
                 photo=example.sample.photo,
             )
-        yield example.label, prediction.answer, prediction
+        yield example.label_as(kind), prediction.answer, prediction
 
 
 def _masks(pairs: Pairs) -> Measures:

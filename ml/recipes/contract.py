@@ -1,7 +1,7 @@
 """What every recipe is given, and what it gives back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Prediction, Sample
+from ml.messages import Message
 from ml.progress import Progress, Silent
 
 
@@ -16,6 +17,21 @@ class Budget(StrEnum):
     QUICK = "quick"
     STANDARD = "standard"
     FULL = "full"
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    """Progress of one part of the work, which runs from `start` to `end` of the whole."""
+
+    whole: Progress
+    start: float
+    end: float
+
+    def advance(self, done: float, step: Message) -> None:
+        self.whole.advance(self.start + done * (self.end - self.start), step)
+
+    def log(self, line: Message) -> None:
+        self.whole.log(line)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +52,15 @@ class Task:
     progress: Progress = field(default_factory=Silent)
     earlier: Path | None = None
     backbone: Path | None = None
+
+    def reading(self, examples: Sequence[Example], share: float) -> Iterator[tuple[int, Example]]:
+        """Number the examples, and report going through them as the first `share` of the work."""
+        for index, example in enumerate(examples):
+            step = Message(
+                "Reading photo {number} of {count}", number=index + 1, count=len(examples)
+            )
+            self.progress.advance(share * index / len(examples), step)
+            yield index, example
 
 
 class Recipe(ABC):

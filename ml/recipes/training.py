@@ -2,7 +2,6 @@
 
 import platform
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -12,11 +11,12 @@ from ml.dataset.samples import Example, count_patients
 from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
 from ml.recipes.card import Card, Trace
-from ml.recipes.contract import Budget, Task
+from ml.recipes.contract import Budget, Stage, Task
 from ml.recipes.model import Model
 from ml.recipes.table import choose_recipe, load_recipe
 
 FEWEST_PATIENTS_TO_SCORE = 5
+FEW_LABELS = 10
 TRACED_PACKAGES = frozenset(
     {"glossa", "numpy", "onnxruntime", "opencv-python-headless", "scikit-learn", "timm", "torch"}
 )
@@ -50,6 +50,15 @@ def train(
     target = source.target(key)
     name = choose_recipe(target.kind, recipe)
     learned, validation = _training_and_validation(source, target, progress)
+    if len(learned) < FEW_LABELS:
+        progress.log(
+            Message(
+                "There are only {count} labels to learn from. Expect a weak model until there "
+                "are {needed} or more.",
+                count=len(learned),
+                needed=FEW_LABELS,
+            )
+        )
     device = choose_device(device, progress)
 
     task = Task(
@@ -59,7 +68,7 @@ def train(
         budget,
         seed,
         device,
-        _Fitting(progress),
+        Stage(progress, 0, FIT_SHARE),
         earlier if earlier and _can_continue(Card.read(earlier), target, name) else None,
         backbone,
     )
@@ -143,16 +152,3 @@ def _versions() -> dict[str, str]:
     installed = {each.name: each.version for each in distributions()}
     traced = {name: installed[name] for name in sorted(TRACED_PACKAGES & installed.keys())}
     return {"python": platform.python_version(), **traced}
-
-
-@dataclass(frozen=True, slots=True)
-class _Fitting:
-    """A recipe's progress, as a part of the whole."""
-
-    whole: Progress
-
-    def advance(self, done: float, step: Message) -> None:
-        self.whole.advance(done * FIT_SHARE, step)
-
-    def log(self, line: Message) -> None:
-        self.whole.log(line)

@@ -1,0 +1,59 @@
+"""Training pictures, decoded once and kept where the network is."""
+
+import tempfile
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+MOST_BYTES_IN_MEMORY = 2**29
+
+
+class Canvases:
+    """Square pictures of `channels` bytes per pixel: red, green, blue, and any masks."""
+
+    def __init__(self, count: int, side: int, channels: int, device: str) -> None:
+        shape = (count, side, side, channels)
+        size = count * side * side * channels
+        self.device = device
+        if device != "cpu" and size < torch.cuda.mem_get_info(device)[0] / 4:
+            self._pictures = torch.empty(shape, dtype=torch.uint8, device=device)
+        elif size < MOST_BYTES_IN_MEMORY:
+            self._pictures = torch.empty(shape, dtype=torch.uint8)
+        else:
+            # The system pages a large study in and out, and the file goes with the process.
+            with tempfile.TemporaryFile() as file:
+                self._pictures = torch.from_numpy(np.memmap(file, np.uint8, "w+", shape=shape))
+
+    def __setitem__(self, index: int, picture: NDArray[np.uint8]) -> None:
+        self._pictures[index] = torch.from_numpy(picture)
+
+    def views(self, chosen: Tensor, frames: Tensor, side: int) -> Tensor:
+        """(B, channels, side, side) from 0 to 1.
+
+        `frames` (B, 2, 3) maps a view's points to its canvas; both run from -1 to 1.
+        """
+        pictures = self._pictures[chosen.to(self._pictures.device)].to(self.device)
+        # In 16 bits a coordinate would be off by up to a pixel.
+        with torch.autocast(frames.device.type, enabled=False):
+            grid = functional.affine_grid(frames, [len(chosen), 1, side, side], align_corners=False)
+            views = functional.grid_sample(
+                pictures.permute(0, 3, 1, 2).float(), grid, "bilinear", "border", False
+            )
+        return views / 255
+
+
+class Deck:
+    """Deals indices so that every photo has its turn before any has another."""
+
+    def __init__(self, count: int, device: str) -> None:
+        self._count, self._device = count, device
+        self._left = torch.empty(0, dtype=torch.long, device=device)
+
+    def deal(self, count: int) -> Tensor:
+        while len(self._left) < count:
+            self._left = torch.cat([self._left, torch.randperm(self._count, device=self._device)])
+        dealt, self._left = self._left[:count], self._left[count:]
+        return dealt

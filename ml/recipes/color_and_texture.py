@@ -1,0 +1,137 @@
+"""The default for choices: regional color and pretrained features, weighted by what validates."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from ml.answers import Choice
+from ml.dataset.manifest import Target
+from ml.dataset.samples import Example, Prediction, Sample
+from ml.features.description import Description, describe
+from ml.messages import Message, Refusal
+from ml.nn.runtime import Network
+from ml.recipes.committee import Committee
+from ml.recipes.contract import Budget, Recipe, Task
+from ml.recipes.kernel_ridge import Floats
+
+EMBEDDER = "embedder.onnx"
+COMMITTEE = "committee.safetensors"
+SIDE = {Budget.QUICK: 224, Budget.STANDARD: 224, Budget.FULL: 448}
+FAMILIAR, ALIEN = 3.0, 6.0
+"""Trust in a photo fades between these multiples of the training photos' strangeness."""
+
+
+@dataclass
+class ColorAndTexture(Recipe):
+    target: Target
+    settings: Mapping[str, Any]
+    embedder: Network
+    committee: Committee
+
+    @classmethod
+    def fit(cls, task: Task) -> Self:
+        _count_options(task.target, task.train)
+
+        from ml.nn.embedder import export_embedder
+
+        side = SIDE[task.budget]
+        onnx, weights = export_embedder(side, task.backbone)
+        embedder = Network(onnx)
+        examples, descriptions = [], []
+        for _, example in task.reading(task.train, share=0.95):
+            if description := describe(example.sample, embedder, side):
+                examples.append(example)
+                descriptions.append(description)
+        counts = _count_options(task.target, examples)
+        _report_gaps(task, examples, counts)
+
+        options = list(counts)
+        committee = Committee.fit(
+            stack(descriptions),
+            np.array([options.index(example.label_as(Choice).option) for example in examples]),
+            [example.sample.patient for example in examples],
+        )
+        settings = {
+            "weights": weights,
+            "side": side,
+            "labels": [[option, count] for option, count in counts.items()],
+            "evidence": dict(
+                zip(committee.judges, committee.weights.round(2).tolist(), strict=True)
+            ),
+        }
+        return cls(task.target, settings, embedder, committee)
+
+    def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
+        side = self.settings["side"]
+        return [self.answer(describe(sample, self.embedder, side)) for sample in samples]
+
+    def answer(self, description: Description | None) -> Prediction:
+        options, counts = zip(*self.settings["labels"], strict=True)
+        beliefs, trust = np.full(len(options), 1 / len(options)), 0.0
+        if description:
+            evidence = stack([description])
+            strangeness = self.committee.judges["overall"].strangeness(evidence["overall"])
+            trust = float(np.interp(strangeness[0], (FAMILIAR, ALIEN), (1, 0)))
+            beliefs += trust * (self.committee.probabilities(evidence)[0] - beliefs)
+        # A close call goes to the rarer option, which the most probable answer would seldom be.
+        best = np.argmax(beliefs / np.array(counts) ** (0.5 * trust))
+        probabilities = dict.fromkeys(self.target.options, 0.0)
+        probabilities.update(zip(options, beliefs.tolist(), strict=True))
+        return Prediction(Choice(options[best]), trust * float(beliefs[best]), (), probabilities)
+
+    def save(self, folder: Path) -> None:
+        (folder / EMBEDDER).write_bytes(self.embedder.onnx)
+        (folder / COMMITTEE).write_bytes(save(self.committee.to_arrays()))
+
+    @classmethod
+    def load(cls, folder: Path, target: Target, settings: Mapping[str, Any], device: str) -> Self:
+        committee = Committee.from_arrays(load((folder / COMMITTEE).read_bytes()))
+        return cls(target, settings, Network((folder / EMBEDDER).read_bytes()), committee)
+
+
+def stack(descriptions: Sequence[Description]) -> dict[str, Floats]:
+    return {name: np.stack([each[name] for each in descriptions]) for name in descriptions[0]}
+
+
+def _count_options(target: Target, examples: Sequence[Example]) -> dict[str, int]:
+    counts = Counter(example.label_as(Choice).option for example in examples)
+    if not counts:
+        raise Refusal(
+            'No labeled photo has anything inside its "{within}" mask. Correct those masks first.',
+            within=target.within or "",
+        )
+    if len(counts) == 1:
+        raise Refusal(
+            'Every label of "{key}" is "{option}", so there is nothing to tell apart. '
+            "Label photos that show another option.",
+            key=target.key,
+            option=next(iter(counts)),
+        )
+    return dict(sorted(counts.items()))
+
+
+def _report_gaps(task: Task, used: Sequence[Example], counts: Mapping[str, int]) -> None:
+    log = task.progress.log
+    if unseen := [option for option in task.target.options if option not in counts]:
+        log(
+            Message(
+                "No training photo shows {options}, so the model never gives that answer. "
+                "Label some that do.",
+                options=", ".join(unseen),
+            )
+        )
+    if empty := len(task.train) - len(used):
+        log(Message("{count} photos are left out, because their masks are empty.", count=empty))
+    if unmasked := sum(example.sample.within is None for example in used):
+        log(
+            Message(
+                "{count} photos have no mask, so the middle of the photo stands in for it. "
+                "For a better model, draw their masks or make a mask model live.",
+                count=unmasked,
+            )
+        )

@@ -1,0 +1,100 @@
+"""What recipes with one fine-tuned network have in common. Predicting imports no torch."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, Self
+
+from ml.dataset.manifest import Target
+from ml.dataset.samples import Example
+from ml.messages import Message
+from ml.nn.runtime import Network
+from ml.recipes.card import Card
+from ml.recipes.contract import Budget, Recipe, Stage, Task
+
+if TYPE_CHECKING:
+    from torch import Tensor, nn
+
+    from ml.nn.pyramid import Pyramid
+
+ONNX = "network.onnx"
+STATE = "network.safetensors"
+
+FEWEST_STEPS = 120
+STEPS_PER_PHOTO = {Budget.QUICK: 6, Budget.STANDARD: 20, Budget.FULL: 100}
+MOST_STEPS = {Budget.QUICK: 800, Budget.STANDARD: 3000, Budget.FULL: 20_000}
+WARM_SHARE = 0.6
+
+
+class Lessons(Protocol):
+    def add(self, index: int, example: Example) -> None: ...
+
+    def loss(self, network: "nn.Module", step: int, count: int) -> "Tensor": ...
+
+
+@dataclass
+class NetworkRecipe(Recipe):
+    """The ONNX file predicts. `state` is the same network for torch, for the next to start from."""
+
+    settings: Mapping[str, Any]
+    network: Network
+    state: bytes | None = None
+
+    @classmethod
+    @abstractmethod
+    def plan(cls, task: Task) -> dict[str, Any]:
+        """Look at the labels, and decide the settings that are particular to the recipe."""
+
+    @classmethod
+    @abstractmethod
+    def build(cls, task: Task, plan: Mapping[str, Any]) -> "tuple[Pyramid, Lessons]": ...
+
+    @classmethod
+    def fit(cls, task: Task) -> Self:
+        plan = cls.plan(task)
+
+        import torch
+        from safetensors.torch import load_file, save
+
+        from ml.nn.export import to_onnx
+        from ml.nn.loop import Schedule, optimize
+
+        torch.manual_seed(task.seed)
+        network, lessons = cls.build(task, plan)
+        plan["weights"] = network.backbone.weights
+        if task.earlier:
+            trace = Card.read(task.earlier).trace
+            network.load_state_dict(load_file(task.earlier / STATE))
+            plan |= {"weights": trace.weights, "continued_from": trace.fingerprint}
+            task.progress.log(Message("Starting from the last model."))
+
+        for index, example in task.reading(task.train, share=0.05):
+            lessons.add(index, example)
+        batch = 8 if task.device == "cpu" else 32
+        schedule = Schedule(count_steps(task), batch, rate=2e-3, backbone_rate=5e-4)
+        network.to(task.device)
+        optimize(network, partial(lessons.loss, network), schedule, Stage(task.progress, 0.05, 1))
+
+        onnx = to_onnx(network, plan["side"], any_size=True)
+        return cls(plan | asdict(schedule), Network(onnx), save(network.state_dict()))
+
+    def save(self, folder: Path) -> None:
+        (folder / ONNX).write_bytes(self.network.onnx)
+        if self.state:
+            (folder / STATE).write_bytes(self.state)
+
+    @classmethod
+    def load(cls, folder: Path, target: Target, settings: Mapping[str, Any], device: str) -> Self:
+        return cls(settings, Network((folder / ONNX).read_bytes()))
+
+
+def count_steps(task: Task) -> int:
+    steps = FEWEST_STEPS + STEPS_PER_PHOTO[task.budget] * len(task.train)
+    return round(min(steps, MOST_STEPS[task.budget]) * (WARM_SHARE if task.earlier else 1))
+
+
+def fitting_side(wanted: float, least: int, most: int) -> int:
+    """The nearest picture size that the network's strides divide."""
+    return min(max(32 * round(wanted / 32), least), most)
