@@ -4,7 +4,7 @@ import os
 import socket
 import time
 
-from celery.worker import state
+from celery.exceptions import WorkerShutdown
 from django.conf import settings
 from django.db import connection
 from django.db.models.functions import Now
@@ -39,6 +39,8 @@ class QueueWorker:
             finally:
                 self._busy = False
                 connection.close()
+                if stopping.is_set():
+                    raise WorkerShutdown(0)
 
         try:
             self._sweep()
@@ -56,8 +58,11 @@ class QueueWorker:
             Worker.objects.filter(name=self.name).delete()
 
     def _stop(self) -> None:
+        if stopping.is_set():
+            return
         stopping.set()
-        state.should_stop = 0  # The exit status.
+        if not self._busy:
+            raise WorkerShutdown(0)
 
     def _sweep(self) -> None:
         Worker.objects.update_or_create(

@@ -12,7 +12,10 @@ from server.jobs.processes import end_with_parent
 def main(job_id: int, number: int, device: str) -> None:
     # First of all: on Linux a priority belongs to a thread, and passes to those that it starts.
     this = psutil.Process()
-    this.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else this.nice() + 10)
+    if sys.platform == "win32":
+        this.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        this.nice(this.nice() + 10)
     end_with_parent()
     start_django()
 

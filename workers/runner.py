@@ -17,6 +17,7 @@ from workers.handlers import HANDLERS
 from workers.periodic import every_beat
 
 SECONDS_BETWEEN_LOOKS = 0.25
+SECONDS_TO_WIND_UP = 2
 
 logger = logging.getLogger(__name__)
 
@@ -84,9 +85,13 @@ def call_handler(attempt: Attempt, device: str) -> None:
 def _watch_child(attempt: Attempt, device: str) -> None:
     with Child("workers.child", attempt.job_id, attempt.number, device) as child:
         while (status := child.exit_status(wait=SECONDS_BETWEEN_LOOKS)) is None:
-            if stopping.is_set() or _is_over(attempt):
-                child.kill()
-                return
+            if _is_over(attempt):
+                # A child that has ended its own job may still be waking a worker for the next.
+                child.exit_status(wait=SECONDS_TO_WIND_UP)
+            elif not stopping.is_set():
+                continue
+            child.kill()
+            return
     # A service manager may signal the child together with its worker. That is no crash.
     if not stopping.is_set():
         attempt.crash(

@@ -1,6 +1,11 @@
 """The web server's process, as `glossa serve` starts it: `python -m server.cli.web HOST PORT`."""
 
+import multiprocessing
+import os
+import pkgutil
 import sys
+import threading
+from typing import Any
 
 from granian import Granian
 from granian.constants import Interfaces
@@ -10,6 +15,19 @@ from server.jobs.processes import end_with_parent
 
 # Started on demand and ended when idle. Sixteen readers submit and fetch ahead without a queue.
 THREADS = 32
+
+
+def load(target: str) -> Any:
+    """Runs in the process that answers requests, which must not keep the port as an orphan."""
+
+    def end_with_granian() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=end_with_granian, daemon=True).start()
+    return pkgutil.resolve_name(target)
+
 
 if __name__ == "__main__":
     end_with_parent()
@@ -22,5 +40,5 @@ if __name__ == "__main__":
         blocking_threads=THREADS,
         respawn_failed_workers=True,
         workers_kill_timeout=5,
-        log_level=LogLevels.warning,
-    ).serve()
+        log_level=LogLevels.error,
+    ).serve(target_loader=load)

@@ -52,7 +52,7 @@ def _transport() -> dict[str, Any]:
         options = {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
         return {"broker_url": settings.REDIS_URL, "broker_transport_options": options}
     return {
-        "broker_url": "memory://",
+        "broker_url": "memory://localhost",
         "broker_transport": "server.jobs.transport:FolderTransport",
         "broker_transport_options": {"folder": settings.DATA_DIR / "queues"},
     }

@@ -33,7 +33,8 @@ class FolderChannel(virtual.Channel):
         raise Empty
 
     def _folder(self, queue: str) -> Path:
-        return Path(self.connection.client.transport_options["folder"], queue)
+        client: Any = self.connection.client
+        return Path(client.transport_options["folder"], queue)
 
 
 class FolderTransport(virtual.Transport):

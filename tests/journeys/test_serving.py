@@ -8,9 +8,9 @@ import pytest
 from tests.processes import eventually, has_ended
 
 
-def trainers(server):
-    children = server.process.children()
-    return [child for child in children if not has_ended(child) and "train" in child.cmdline()]
+def children(server, word):
+    living = [child for child in server.process.children() if not has_ended(child)]
+    return {child for child in living if word in child.cmdline()}
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -23,10 +23,13 @@ def test_nothing_outlives_the_server(server, stop):
     assert "Traceback" not in server.output
 
 
-def test_a_worker_that_dies_is_started_again(server):
-    [first] = trainers(server)
+@pytest.mark.parametrize("word", ["train", "server.cli.web"])
+def test_a_part_that_dies_leaves_no_orphan_and_is_started_again(server, word):
+    [first] = children(server, word)
+    family = first.children(recursive=True)
     first.kill()
-    eventually(lambda: set(trainers(server)) - {first})
+    eventually(lambda: all(map(has_ended, family)))
+    eventually(lambda: children(server, word) - {first})
 
 
 def test_a_second_server_on_the_same_port_is_refused(server):
