@@ -79,3 +79,13 @@ def outline(mask: Mask) -> list[list[tuple[int, int]]]:
     )
     rings = (cv2.approxPolyDP(contour, 1.0, closed=True).reshape(-1, 2) for contour in contours)
     return [[(x * step, y * step) for x, y in ring.tolist()] for ring in rings if len(ring) >= 3]
+
+
+def looks_like_mask(data: bytes) -> bool:
+    """Whether a file is a picture of two shades. A color photo is told by its header alone."""
+    try:
+        if Image.open(io.BytesIO(data), formats=("PNG", "BMP")).mode not in ("1", "L", "P"):
+            return False
+    except (OSError, ValueError):
+        return False
+    return len(open_upright(data).getcolors(2) or ()) == 2

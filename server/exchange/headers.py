@@ -31,3 +31,9 @@ def column_key(header: str) -> str:
     """`Age (years)` and `年龄` are both `age`. An unknown header is only folded."""
     name = _UNIT.sub("", fold(header))
     return _KEYS.get(name, name)
+
+
+def unit_of(header: str) -> str:
+    """What stands in brackets at the end, folded: `mmol/l` for `Glucose (mmol/L)`."""
+    unit = _UNIT.search(fold(header))
+    return unit[0].strip("_()[]") if unit else ""

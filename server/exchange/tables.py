@@ -16,7 +16,7 @@ import charset_normalizer
 
 from ml.dataset.tables import original_text
 from ml.messages import Message, Refusal
-from server.exchange.cells import fold, parse_date, parse_number, puts_day_first
+from server.exchange.cells import fold, is_blank, parse_date, parse_number, puts_day_first
 from server.exchange.headers import column_key
 from server.exchange.sheets import is_workbook, read_sheets
 
@@ -69,7 +69,10 @@ class Row:
     def number(self, column: str) -> float:
         return self.parse(column, parse_number)
 
-    def date(self, column: str) -> date:
+    def date(self, column: str) -> date | None:
+        """None where none was recorded."""
+        if is_blank(self[column]):
+            return None
         return self.parse(column, partial(parse_date, day_first=self.table.day_first(column)))
 
     def place(self, column: str | None = None) -> Message:
@@ -105,7 +108,9 @@ def decode_text(data: bytes) -> str:
     return str(best)
 
 
-def read_table(name: str, data: bytes, required: Sequence[str]) -> Table:
+def read_table(
+    name: str, data: bytes, required: Sequence[str], *, may_be_empty: bool = False
+) -> Table:
     """Read the table whose header has the `required` columns, from the first sheet that has one.
 
     Titles above the header, blank rows and a last row of totals are passed over.
@@ -117,7 +122,12 @@ def read_table(name: str, data: bytes, required: Sequence[str]) -> Table:
             )
         for grid in read_sheets(data) if is_workbook(data) else _read_text(data, required):
             if (top := _find_header(grid, required)) is not None:
-                return _build(name, grid, top)
+                table = _build(name, grid, top)
+                if table.rows or may_be_empty:
+                    return table
+                raise Refusal(
+                    "The table has no rows below its header. Check that it is the right file."
+                )
         raise Refusal(
             "No row names the columns that this table needs: {columns}. Add such a header row.",
             columns=", ".join(required),
@@ -179,8 +189,6 @@ def _build(name: str, grid: list[list[str]], top: int) -> Table:
             table.rows.append(Row(table, line, filled))
     if table.rows and fold(next(iter(table.rows[-1].cells.values()))) in _TOTALS:
         table.rows.pop()
-    if not table.rows:
-        raise Refusal("The table has no rows below its header. Check that it is the right file.")
     return table
 
 

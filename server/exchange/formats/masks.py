@@ -1,0 +1,39 @@
+"""Masks as pictures, each named after its photo. A folder may be named after their question."""
+
+from functools import partial
+
+from ml.answers import Kind, Mask
+from ml.imaging.masks import decode_mask
+from ml.messages import Refusal
+from server.exchange.claims import Claim, Claims, Wanted
+from server.exchange.names import without_suffix
+from server.exchange.sources import Source
+from server.exchange.tables import located
+
+
+def recognizes(files: list[Source]) -> bool:
+    return all(is_picture(file) and not lies_with_photos(file) for file in files)
+
+
+def is_picture(file: Source) -> bool:
+    return without_suffix(file.name) != file.name
+
+
+def lies_with_photos(file: Source) -> bool:
+    return file.name.split("/")[-2:-1] == ["photos"]
+
+
+def read(files: list[Source], wanted: Wanted) -> Claims:
+    for file in files:
+        parts = without_suffix(file.name).split("/")
+        named = (wanted.named(folder, Kind.MASK) for folder in reversed(parts[:-1]))
+        question = next(filter(None, named), None) or wanted.sole(Kind.MASK)
+        if wanted.includes(question):
+            yield Claim(file.name, file.name, "/".join(parts), question, partial(_mask, file))
+
+
+def _mask(file: Source) -> Mask:
+    try:
+        return Mask.from_array(decode_mask(file.read()))
+    except Refusal as refusal:
+        raise located(file.name, refusal.message) from refusal

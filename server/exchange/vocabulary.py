@@ -1,0 +1,61 @@
+"""A study's questions, attributes and options, found by their key or their name in any language."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from ml.messages import Message, Refusal
+from server.exchange.cells import fold
+from server.exchange.headers import column_key
+from server.exchange.tables import Table
+from server.studies.models import Attribute, Option, Question
+
+_SAME_WORDS = (
+    {"female", "f", "woman", "女", "女性"},
+    {"male", "m", "man", "男", "男性"},
+    {"yes", "y", "true", "1", "是", "有"},
+    {"no", "n", "false", "0", "否", "无"},
+)
+
+Named = TypeVar("Named", Question, Attribute)
+
+
+def by_column(named: Sequence[Named]) -> dict[str, Named]:
+    """Under each column key that may stand for one. A key outranks another's name."""
+    names = {column_key(name): one for one in named for name in (one.en, one.zh)}
+    return names | {column_key(one.key): one for one in named}
+
+
+def find_option(options: Sequence[Option], text: str) -> str | None:
+    """The key of the one option that a cell means."""
+    word = fold(text)
+    words = next((same for same in _SAME_WORDS if word in same), set())
+    for matches in (
+        [option for option in options if text == option.key],
+        [option for option in options if word in map(fold, (option.key, option.en, option.zh))],
+        [option for option in options if option.key.isalpha() and fold(option.key) in words],
+    ):
+        if len(matches) == 1:
+            return matches[0].key
+    return None
+
+
+def unknown_option(options: Sequence[Option], text: str) -> Refusal:
+    return Refusal(
+        '"{value}" is not one of the options. Write one of: {options}.',
+        value=text,
+        options=", ".join(option.key for option in options if not option.retired),
+    )
+
+
+def unused_columns(table: Table, used: Iterable[str]) -> list[Message]:
+    """A note on the columns that are passed over, if there are any."""
+    known = set(used)
+    if unused := [header for column, header in table.headers.items() if column not in known]:
+        note = Message(
+            "{file}: these columns match nothing that the study keeps here, and were left out: "
+            "{columns}.",
+            file=table.name,
+            columns=", ".join(unused),
+        )
+        return [note]
+    return []
