@@ -1,5 +1,6 @@
 """The process that trains: `python -m workers.child JOB ATTEMPT DEVICE`."""
 
+import os
 import sys
 from contextlib import suppress
 
@@ -16,6 +17,8 @@ def main(job_id: int, number: int, device: str) -> None:
         this.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
         this.nice(this.nice() + 10)
+    # Threads that spin while they wait crawl as soon as the web server needs a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     end_with_parent()
     start_django()
 
