@@ -3,6 +3,7 @@
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.utils.crypto import get_random_string
 
 from ml.messages import Refusal
 from server.accounts.models import User
@@ -27,6 +28,11 @@ def create_user(name: str, password: str | None, *, administrator: bool = False)
     except IntegrityError:
         raise Refusal('The name "{name}" is taken. Choose another.', name=name) from None
     return user
+
+
+def random_password() -> str:
+    """Three groups of letters and digits that are hard to mistake for each other."""
+    return "-".join(get_random_string(5, "abcdefghjkmnpqrstuvwxyz23456789") for _ in range(3))
 
 
 def change_password(user: User, password: str) -> None:

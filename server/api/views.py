@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from django.urls import URLPattern, converters, path, register_converter
 from django.utils.cache import add_never_cache_headers
 from rest_framework import exceptions
 from rest_framework.request import Request
@@ -12,9 +13,16 @@ from rest_framework.views import APIView
 from ml.messages import Message
 from server.accounts.models import User
 from server.config.language import say
-from server.studies.models import Member, Role, Study
+from server.studies.models import Member, Question, Role, Study
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
+
+
+class KeyConverter(converters.StringConverter):
+    regex = r"\w[\w-]*"
+
+
+register_converter(KeyConverter, "key")
 
 
 def allow(*roles: Role) -> Callable[[_Handler], _Handler]:
@@ -33,6 +41,10 @@ class View(APIView):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client that asks for a picture or a file still gets its errors as JSON.
+        return super().perform_content_negotiation(request, force=True)
 
     def finalize_response(
         self, request: Request, response: Response, *args: Any, **kwargs: Any
@@ -61,3 +73,10 @@ class StudyView(View):
         if not self.member.holds(roles):
             needs = Message("This needs one of these roles: {roles}.", roles=", ".join(roles))
             raise exceptions.PermissionDenied(say(needs))
+
+    def question(self, key: str) -> Question:
+        return self.study.questions.get(key=key)
+
+
+def study_path(route: str, view: type[StudyView]) -> URLPattern:
+    return path(f"studies/<key:study>/{route}".rstrip("/"), view.as_view())

@@ -53,12 +53,14 @@ ROOT_URLCONF = "server.api.urls"
 WSGI_APPLICATION = "server.config.wsgi.application"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
 
-database: Any = dj_database_url.config() or {
+database: Any = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": DATA_DIR / "glossa.sqlite3",
     # Threads of a test share a database only when it is a file.
     "TEST": {"NAME": DATA_DIR / "test.sqlite3"},
 }
+if database_url := os.environ.get("DATABASE_URL"):
+    database = dj_database_url.parse(database_url)
 if database["ENGINE"].endswith("sqlite3"):
     database["CONN_MAX_AGE"] = None
     database["OPTIONS"] = {

@@ -107,6 +107,10 @@ class Question(models.Model):
         return [Option(**option) for option in self.stored_options]
 
     @property
+    def within_key(self) -> str | None:
+        return self.within.key if self.within else None
+
+    @property
     def rule(self) -> Rule:
         return Rule(self.needed, self.seats, self.min_dice, self.min_iou, self.read_all)
 

@@ -26,6 +26,10 @@ class CaseQuerySet(models.QuerySet["Case"]):
         """Whoever changes a case or its seats holds its lock. One order rules out deadlocks."""
         return self.select_for_update(of=["self"], no_key=True).order_by("pk")
 
+    def lock(self) -> list[int]:
+        """Take the locks now, and give the ids."""
+        return list(self.locked().values_list("pk", flat=True))
+
 
 class Case(models.Model):
     """One question on one photo, with its consensus as `settle` last worked it out."""

@@ -6,7 +6,6 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
@@ -15,85 +14,188 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name='Study',
+            name="Study",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.SlugField(allow_unicode=True, unique=True)),
-                ('title', models.CharField(max_length=200)),
-                ('synthetic', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.SlugField(allow_unicode=True, unique=True)),
+                ("title", models.CharField(max_length=200)),
+                ("synthetic", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
         migrations.CreateModel(
-            name='Invitation',
+            name="Invitation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('roles', models.JSONField()),
-                ('note', models.CharField(blank=True, max_length=200)),
-                ('digest', models.CharField(max_length=64, unique=True)),
-                ('expires_at', models.DateTimeField()),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("roles", models.JSONField()),
+                ("note", models.CharField(blank=True, max_length=200)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="studies.study",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Question',
+            name="Question",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=50)),
-                ('kind', models.CharField(choices=[('mask', 'mask'), ('boxes', 'boxes'), ('choice', 'choice')], max_length=10)),
-                ('en', models.CharField(max_length=200)),
-                ('zh', models.CharField(max_length=200)),
-                ('instructions_en', models.TextField(blank=True)),
-                ('instructions_zh', models.TextField(blank=True)),
-                ('stored_options', models.JSONField(default=list)),
-                ('ordered', models.BooleanField(default=False)),
-                ('hide_outside', models.BooleanField(default=False)),
-                ('answered_by', models.CharField(choices=[('lead', 'Lead'), ('adjudicator', 'Adjudicator'), ('coordinator', 'Coordinator'), ('physician', 'Physician'), ('annotator', 'Annotator'), ('researcher', 'Researcher')], max_length=20)),
-                ('needed', models.PositiveSmallIntegerField()),
-                ('seats', models.PositiveSmallIntegerField()),
-                ('min_dice', models.FloatField()),
-                ('min_iou', models.FloatField()),
-                ('read_all', models.BooleanField(default=False)),
-                ('review', models.BooleanField(default=False)),
-                ('show_proposals', models.BooleanField(default=False)),
-                ('repeat_share', models.FloatField()),
-                ('reference_share', models.FloatField()),
-                ('retired', models.BooleanField(default=False)),
-                ('within', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='studies.question')),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='questions', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=50)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("mask", "mask"), ("boxes", "boxes"), ("choice", "choice")],
+                        max_length=10,
+                    ),
+                ),
+                ("en", models.CharField(max_length=200)),
+                ("zh", models.CharField(max_length=200)),
+                ("instructions_en", models.TextField(blank=True)),
+                ("instructions_zh", models.TextField(blank=True)),
+                ("stored_options", models.JSONField(default=list)),
+                ("ordered", models.BooleanField(default=False)),
+                ("hide_outside", models.BooleanField(default=False)),
+                (
+                    "answered_by",
+                    models.CharField(
+                        choices=[
+                            ("lead", "Lead"),
+                            ("adjudicator", "Adjudicator"),
+                            ("coordinator", "Coordinator"),
+                            ("physician", "Physician"),
+                            ("annotator", "Annotator"),
+                            ("researcher", "Researcher"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("needed", models.PositiveSmallIntegerField()),
+                ("seats", models.PositiveSmallIntegerField()),
+                ("min_dice", models.FloatField()),
+                ("min_iou", models.FloatField()),
+                ("read_all", models.BooleanField(default=False)),
+                ("review", models.BooleanField(default=False)),
+                ("show_proposals", models.BooleanField(default=False)),
+                ("repeat_share", models.FloatField()),
+                ("reference_share", models.FloatField()),
+                ("retired", models.BooleanField(default=False)),
+                (
+                    "within",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="studies.question",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="questions",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
-                'constraints': [models.UniqueConstraint(fields=('study', 'key'), name='question_key_once'), models.CheckConstraint(condition=models.Q(('needed__gte', 1), ('needed__lte', models.F('seats'))), name='rule_can_be_met')],
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("study", "key"), name="question_key_once"),
+                    models.CheckConstraint(
+                        condition=models.Q(("needed__gte", 1), ("needed__lte", models.F("seats"))),
+                        name="rule_can_be_met",
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Member',
+            name="Member",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('roles', models.JSONField(default=list)),
-                ('blind_as', models.JSONField(default=list)),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='memberships', to=settings.AUTH_USER_MODEL)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='members', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("roles", models.JSONField(default=list)),
+                ("blind_as", models.JSONField(default=list)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="members",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('study', 'user'), name='member_once')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("study", "user"), name="member_once")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='Attribute',
+            name="Attribute",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=50)),
-                ('type', models.CharField(choices=[('number', 'Number'), ('choice', 'Choice'), ('text', 'Text')], max_length=10)),
-                ('en', models.CharField(max_length=200)),
-                ('zh', models.CharField(max_length=200)),
-                ('stored_options', models.JSONField(default=list)),
-                ('study', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='attributes', to='studies.study')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=50)),
+                (
+                    "type",
+                    models.CharField(
+                        choices=[("number", "Number"), ("choice", "Choice"), ("text", "Text")],
+                        max_length=10,
+                    ),
+                ),
+                ("en", models.CharField(max_length=200)),
+                ("zh", models.CharField(max_length=200)),
+                ("stored_options", models.JSONField(default=list)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="attributes",
+                        to="studies.study",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['id'],
-                'constraints': [models.UniqueConstraint(fields=('study', 'key'), name='attribute_key_once')],
+                "ordering": ["id"],
+                "constraints": [
+                    models.UniqueConstraint(fields=("study", "key"), name="attribute_key_once")
+                ],
             },
         ),
     ]

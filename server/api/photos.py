@@ -1,0 +1,87 @@
+"""The photo browser."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from server.api.cases import CaseSerializer
+from server.api.paging import PageQuery, page_of, page_response
+from server.api.parsing import parsed
+from server.api.pictures import jpeg, picture_schema, size_asked
+from server.api.views import StudyView, allow, study_path
+from server.labeling import browsing
+from server.labeling.models import Status
+from server.patients.models import Purpose, Split
+from server.photos.pictures import picture
+from server.studies.models import STAFF
+
+
+class PhotoSerializer(serializers.Serializer[Any]):
+    """Name and patient are null while one may still read any of the photo's cases."""
+
+    class PhotoPatientSerializer(serializers.Serializer[Any]):
+        id = serializers.IntegerField()
+        code = serializers.CharField()
+        split = serializers.ChoiceField(Split.values)
+
+    id = serializers.IntegerField()
+    width = serializers.IntegerField()
+    height = serializers.IntegerField()
+    consented = serializers.BooleanField(help_text="Without `label` consent: no picture, no cases.")
+    name = serializers.CharField(allow_null=True)
+    patient = PhotoPatientSerializer(allow_null=True)
+    cases = CaseSerializer(many=True)
+
+
+class PhotosView(StudyView):
+    class PhotoQuery(PageQuery):
+        search = serializers.CharField(
+            required=False, allow_blank=True, help_text="Part of a name or a patient's code."
+        )
+        patient = serializers.IntegerField(required=False, min_value=1)
+        split = serializers.ChoiceField(Split.values, required=False)
+        question = serializers.CharField(required=False, help_text="Narrows status and choice.")
+        status = serializers.ChoiceField(Status.values, required=False)
+        choice = serializers.CharField(required=False, help_text="The final option.")
+        lacks = serializers.ChoiceField(
+            Purpose.values, required=False, help_text="Only those without this consent."
+        )
+
+    @allow(*STAFF)
+    @extend_schema(parameters=[PhotoQuery], responses=page_of(PhotoSerializer))
+    def get(self, request: Request, study: str) -> Response:
+        """Photos with their labels, newest first."""
+        query = parsed(self.PhotoQuery, request.query_params)
+        filters = {name: value for name, value in query.items() if not name.startswith("page")}
+        found = browsing.photos(self.member, **filters)
+        return page_response(
+            found, query, PhotoSerializer, lambda page: browsing.photo_rows(self.member, page)
+        )
+
+
+class PhotoView(StudyView):
+    @allow(*STAFF)
+    @extend_schema(responses=PhotoSerializer)
+    def get(self, request: Request, study: str, photo: int) -> Response:
+        (row,) = browsing.photo_rows(self.member, [browsing.photos(self.member).get(pk=photo)])
+        return Response(PhotoSerializer(row).data)
+
+
+class PhotoPictureView(StudyView):
+    @allow(*STAFF)
+    @picture_schema
+    def get(self, request: Request, study: str, photo: int) -> HttpResponse:
+        """The photo as upright sRGB, without metadata. Needs `label` consent."""
+        found = self.study.photos.consented_to(Purpose.LABEL).get(pk=photo)
+        return jpeg(picture(found, size_asked(request)))
+
+
+urlpatterns = [
+    study_path("photos", PhotosView),
+    study_path("photos/<int:photo>", PhotoView),
+    study_path("photos/<int:photo>/picture", PhotoPictureView),
+]

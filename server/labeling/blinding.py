@@ -1,0 +1,78 @@
+"""What a member may not be sent, because they may still read it.
+
+Whoever answers a question is blind to every case of it, final ones too: a correction, a re-read, a
+sample or a hidden check can bring any case back to them. Only a reveal ends that.
+
+A viewer of None is the machine's owner on the command line, who sees everything.
+"""
+
+from enum import StrEnum
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+
+from server.audit.models import audit
+from server.labeling import seats
+from server.labeling.models import Case, CaseQuerySet, Reveal, Seat, Status
+from server.studies.models import Member, Question
+
+BATCH = 500
+
+
+def revealed_to(viewer: Member) -> Q:
+    """The condition on cases that the viewer has given up reading, or that nobody reads."""
+    reveals = Reveal.objects.filter(case=OuterRef("pk"), user_id=viewer.user_id)
+    return Q(Exists(reveals)) | Q(example=True)
+
+
+def hidden_from(viewer: Member | None) -> Q:
+    """The condition on cases whose readings, consensus and proposal the viewer must not get."""
+    if viewer is None or not viewer.blind_as:
+        return Q(Value(False))
+    return Q(role__in=viewer.blind_as) & ~revealed_to(viewer)
+
+
+def visible(cases: CaseQuerySet, viewer: Member | None) -> CaseQuerySet:
+    return cases.exclude(hidden_from(viewer))
+
+
+def has_hidden_case(viewer: Member | None, **link: OuterRef) -> Q:
+    """The condition that hides a photo's name and its patient's attributes.
+
+    `link` leads from a case to the outer row, as in `photo__patient=OuterRef("pk")`.
+    """
+    if viewer is None or not viewer.blind_as:
+        return Q(Value(False))
+    return Q(Exists(Case.objects.filter(hidden_from(viewer), **link)))
+
+
+class Scope(StrEnum):
+    DISPUTED = "disputed"
+    DECIDED = "decided"
+
+
+def reveal_decided(viewer: Member, question: Question, scope: Scope) -> int:
+    """Reveal a question's disputes, or all but its pending cases. None that awaits the viewer."""
+    cases = question.cases.exclude(status=Status.PENDING)
+    if scope is Scope.DISPUTED:
+        cases = cases.filter(status__in=[Status.DISPUTED, Status.IN_REVIEW])
+    read = Seat.objects.filter(case=OuterRef("pk"), reader_id=viewer.user_id, revision__gt=0)
+    return reveal(viewer, cases.filter(Q(wanted=0, sampled=False) | Exists(read)))
+
+
+def reveal(viewer: Member, cases: QuerySet[Case]) -> int:
+    """Give up reading and correcting `cases` to see them. Counts those that were hidden."""
+    hidden = list(cases.filter(hidden_from(viewer)).values_list("pk", flat=True))
+    for start in range(0, len(hidden), BATCH):
+        with transaction.atomic():
+            ids = Case.objects.filter(pk__in=hidden[start : start + BATCH]).lock()
+            give_up(viewer, ids)
+            audit(viewer.study_id, viewer.user, "case.reveal", cases=ids)
+    return len(hidden)
+
+
+def give_up(viewer: Member, case_ids: list[int]) -> None:
+    """End the viewer's reading of locked cases."""
+    reveals = [Reveal(case_id=case_id, user_id=viewer.user_id) for case_id in case_ids]
+    Reveal.objects.bulk_create(reveals, ignore_conflicts=True)
+    seats.release(Seat.objects.filter(case__in=case_ids, reader_id=viewer.user_id))

@@ -1,0 +1,47 @@
+"""Opening a case for each question on each photo."""
+
+import random
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from server.accounts.models import User
+from server.audit.models import audit
+from server.labeling.consensus import conclude
+from server.labeling.models import Case
+from server.photos.models import Photo
+from server.studies.models import Question
+
+BATCH = 2000
+
+
+@transaction.atomic
+def admit(photo: Photo, by: User | None) -> None:
+    """Save the photo that `photos.storing` yields, once it has a patient, and ask all of it."""
+    photo.save()
+    open_cases([photo.pk], photo.study.questions.all())
+    audit(photo.study_id, by, "photo.add", photo=photo.pk)
+
+
+def open_cases(photo_ids: Iterable[int], questions: Iterable[Question]) -> None:
+    """The caller holds the study's lock. A photo's cases share one random place in the queue."""
+    starts = [(question, conclude(question, [], None)) for question in questions]
+    cases: list[Case] = []
+    for photo_id in photo_ids:
+        rank = random.random()
+        cases.extend(
+            Case(
+                photo_id=photo_id,
+                question=question,
+                study_id=question.study_id,
+                role=question.answered_by,
+                wanted=start.wanted,
+                priority=start.priority,
+                rank=rank,
+            )
+            for question, start in starts
+        )
+        if len(cases) >= BATCH:
+            Case.objects.bulk_create(cases)
+            cases.clear()
+    Case.objects.bulk_create(cases)

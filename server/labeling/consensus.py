@@ -1,0 +1,107 @@
+"""A case's consensus: worked out by a pure function, and stored by `settle`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import F
+
+from ml import answers
+from ml.agreement.consensus import MAX_SEATS, decide
+from ml.answers import Answer, Boxes, CannotAssess, Choice, Mask
+from ml.imaging.masks import outline
+from server.labeling import seats
+from server.labeling.models import Adjudication, Case, Label, Reading, Seat, Status
+from server.studies.models import Question
+
+# A case's priority is otherwise the number of readings that it lacks.
+URGENT = 0
+DECIDED = MAX_SEATS + 1
+
+
+@dataclass(frozen=True, slots=True)
+class Consensus:
+    status: Status
+    answer: Answer | None
+    wanted: int
+    voters: list[Reading]
+
+    @property
+    def priority(self) -> int:
+        if self.status != Status.PENDING:
+            return DECIDED
+        return URGENT if self.voters and self.wanted == 1 else self.wanted
+
+
+def conclude(
+    question: Question, readings: Sequence[Reading], adjudication: Adjudication | None
+) -> Consensus:
+    """`readings` are those of `round_readings`. One without a seat votes if the rule wants more."""
+    rule = question.rule
+    voters = [r for r in readings if r.seat.number is not None and r.seat.number < rule.seats]
+    if adjudication:
+        return _ruled(adjudication, voters)
+    waiting = [reading for reading in readings if reading not in voters]
+    while True:
+        outcome = decide(rule, [answers.from_json(reading.answer) for reading in voters])
+        if not (outcome.wanted and waiting):
+            break
+        voters.append(waiting.pop(0))
+    status = Status(outcome.verdict)
+    if status == Status.FINAL and question.review:
+        status = Status.IN_REVIEW
+    return Consensus(status, outcome.answer, outcome.wanted, voters)
+
+
+def _ruled(adjudication: Adjudication, voters: list[Reading]) -> Consensus:
+    if adjudication.answer is None:
+        return Consensus(Status.EXCLUDED, None, 0, voters)
+    answer = answers.from_json(adjudication.answer)
+    status = Status.NOT_ASSESSABLE if isinstance(answer, CannotAssess) else Status.FINAL
+    return Consensus(status, answer, 0, voters)
+
+
+def round_readings(case_ids: Sequence[int]) -> list[Reading]:
+    """The latest revision from each reader of this round, hidden checks aside, oldest first."""
+    readings = Reading.objects.current().filter(
+        seat__case__in=case_ids, seat__round=F("seat__case__round"), seat__kind=Seat.Kind.REGULAR
+    )
+    return list(readings.select_related("seat").order_by("seat_id"))
+
+
+def consensus_of(case: Case) -> Consensus:
+    return conclude(case.question, round_readings([case.pk]), case.adjudication)
+
+
+def settle(case: Case) -> None:
+    """Bring a locked case in line with its rule, readings and adjudication."""
+    consensus = consensus_of(case)
+    for reading in consensus.voters:
+        if reading.seat.number is None:
+            seats.give_vote(reading.seat, case)
+    if not consensus.wanted:
+        voting = case.seats.filter(number__isnull=False)
+        # Calling off a reader who was asked regardless would bias the agreement statistics.
+        seats.release(voting if case.adjudication else voting.filter(unconditional=False))
+    final = consensus.answer if consensus.status == Status.FINAL else None
+    case.label = _label(case, final) if final else None
+    case.status, case.wanted, case.votes = consensus.status, consensus.wanted, len(consensus.voters)
+    sent_back = case.round > 1 and consensus.status == Status.PENDING
+    case.priority = URGENT if sent_back else consensus.priority
+    case.save(update_fields=["adjudication", "label", "status", "wanted", "votes", "priority"])
+
+
+def _label(case: Case, answer: Answer) -> Label:
+    stored = answers.to_json(answer)
+    if case.label and case.label.answer == stored:
+        return case.label
+    choice = answer.option if isinstance(answer, Choice) else ""
+    return Label.objects.create(case=case, answer=stored, choice=choice, sketch=_sketch(answer))
+
+
+def _sketch(answer: Answer) -> Sequence[Sequence[tuple[float, float]]]:
+    if isinstance(answer, Mask):
+        return outline(answer)
+    if isinstance(answer, Boxes):
+        corners = [(box.x, box.y, box.x + box.width, box.y + box.height) for box in answer.boxes]
+        return [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for x0, y0, x1, y1 in corners]
+    return []

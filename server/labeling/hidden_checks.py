@@ -1,0 +1,78 @@
+"""Repeats and reference photos, slipped into a reader's queue. Neither ever votes."""
+
+import random
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from server.labeling import seats
+from server.labeling.eligibility import Desk
+from server.labeling.models import Assignment, Case, CaseQuerySet, Seat, Status
+from server.studies.models import Question
+
+# A photo comes back only after this many others, so that the reader judges and does not recall.
+REPEAT_GAP = 10
+
+
+def offer_hidden_check(desk: Desk, due: Question) -> Assignment | None:
+    """Now and then, a check on one of the questions that are answered along with `due`."""
+    questions = [q for q in desk.questions.values() if q.answered_by == due.answered_by]
+    for question in random.sample(questions, len(questions)):
+        luck = random.random()
+        if luck < question.repeat_share:
+            kind, cases = Seat.Kind.REPEAT, _repeatable(desk)
+        elif luck < question.repeat_share + question.reference_share:
+            kind, cases = Seat.Kind.REFERENCE, _unseen_references(desk)
+        else:
+            continue
+        candidates = cases.filter(desk.showable(), question=question)
+        if assignment := _lease(desk, question, kind, candidates):
+            return assignment
+    return None
+
+
+def _repeatable(desk: Desk) -> CaseQuerySet:
+    member = desk.member
+    done = Assignment.objects.filter(
+        study_id=member.study_id, reader_id=member.user_id, submitted_at__isnull=False
+    )
+    cutoff = done.order_by("-submitted_at").values("submitted_at")[REPEAT_GAP : REPEAT_GAP + 1]
+    own = Seat.objects.filter(reader_id=member.user_id)
+    read = own.filter(
+        kind=Seat.Kind.REGULAR, revision__gt=0, assignment__submitted_at__lte=cutoff
+    ).values("case")
+    repeated = own.filter(case=OuterRef("pk"), kind=Seat.Kind.REPEAT)
+    return desk.consented().filter(pk__in=read).exclude(Exists(repeated))
+
+
+def _unseen_references(desk: Desk) -> CaseQuerySet:
+    seen = Seat.objects.filter(case=OuterRef("pk"), reader_id=desk.member.user_id)
+    references = desk.consented().filter(reference=True, status=Status.FINAL, wanted=0)
+    return references.exclude(Exists(seen))
+
+
+def _lease(
+    desk: Desk, question: Question, kind: Seat.Kind, candidates: CaseQuerySet
+) -> Assignment | None:
+    drawn = candidates.order_by("?").values_list("pk", flat=True).first()
+    if drawn is None:
+        return None
+    with transaction.atomic():
+        case = Case.objects.locked().get(pk=drawn)
+        if not candidates.filter(pk=drawn).exists():
+            return None
+        assignment = Assignment.objects.create(
+            study_id=case.study_id,
+            reader_id=desk.member.user_id,
+            photo_id=case.photo_id,
+            bounded_by_id=desk.bound(question),
+        )
+        assignment.seats.create(
+            case=case,
+            round=case.round,
+            reader_id=desk.member.user_id,
+            kind=kind,
+            capacity=question.seats,
+            lease_until=desk.now + seats.LEASE,
+        )
+    return assignment

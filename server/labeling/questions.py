@@ -1,0 +1,142 @@
+"""Adding and changing questions while a study runs."""
+
+import copy
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from ml import answers
+from ml.messages import Refusal
+from server.accounts.models import User
+from server.audit.models import audit
+from server.labeling import seats
+from server.labeling.blinding import visible
+from server.labeling.cases import open_cases
+from server.labeling.consensus import Consensus, conclude, round_readings, settle
+from server.labeling.models import Adjudication, Case, CaseQuerySet, Proposal, Reading, Seat, Status
+from server.studies.models import Member, Question, Study
+from server.studies.studies import assign_settings, define_question
+
+BATCH = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """So many cases go from one status to another. From final to final, their label changes."""
+
+    before: Status
+    after: Status
+    cases: int
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    moves: list[Move]
+    unchanged: int
+    hidden: int
+
+
+@transaction.atomic
+def add_question(study: Study, values: dict[str, Any], by: User | None) -> Question:
+    question = define_question(study, values)
+    open_cases(list(study.photos.values_list("pk", flat=True)), [question])
+    audit(study.pk, by, "question.add", question=question.key)
+    return question
+
+
+def preview(question: Question, values: dict[str, Any], viewer: Member) -> Effect:
+    """What `revise` would do to the cases that the viewer may see."""
+    shown = visible(question.cases.all(), viewer)
+    moves = Counter(
+        (Status(case.status), consensus.status)
+        for case, consensus in _reconsidered(shown, _revised(question, values))
+        if _outcome_differs(case, consensus)
+    )
+    seen = shown.count()
+    return Effect(
+        [Move(before, after, count) for (before, after), count in sorted(moves.items())],
+        unchanged=seen - moves.total(),
+        hidden=question.cases.count() - seen,
+    )
+
+
+@transaction.atomic
+def revise(question: Question, values: dict[str, Any], by: User | None) -> Question:
+    """Apply a `QuestionSerializer`'s values. Adjudications and frozen datasets stay as they are."""
+    question.study.lock()
+    revised = _revised(question, values)
+    rule_changes = (revised.rule, revised.review) != (question.rule, question.review)
+    revised.save()
+    own_seats = Seat.objects.filter(case__question=question)
+    if rule_changes or _presentation(revised) != _presentation(question):
+        question.cases.lock()
+        question.cases.exclude(role=revised.answered_by).update(role=revised.answered_by)
+        seats.release(own_seats)
+    if rule_changes:
+        own_seats.filter(number__gte=revised.seats).update(number=None)
+        own_seats.update(capacity=revised.seats)
+        _settle_all(revised)
+    audit(question.study_id, by, "question.change", question=question.key, rule=str(revised.rule))
+    return revised
+
+
+def _presentation(question: Question) -> tuple[object, ...]:
+    """The settings by which the photos that readers hold now were handed out."""
+    return question.answered_by, question.retired, question.hide_outside, question.within_id
+
+
+def _revised(question: Question, values: dict[str, Any]) -> Question:
+    if (values["key"], values["kind"]) != (question.key, question.kind):
+        raise Refusal("A question keeps its key and kind. Retire it, and add another.")
+    revised = copy.copy(question)
+    assign_settings(revised, values)
+    if revised.answered_by != question.answered_by and _readings(question).exists():
+        raise Refusal("{key} has readings, so it keeps who answers it.", key=question.key)
+    for option in {o.key for o in question.options} - {o.key for o in revised.options}:
+        uses = (
+            _readings(question),
+            Adjudication.objects.filter(case__question=question),
+            Proposal.objects.filter(case__question=question),
+        )
+        if any(rows.filter(answer={"choice": option}).exists() for rows in uses):
+            raise Refusal('"{option}" is in use. Retire it instead.', option=option)
+    return revised
+
+
+def _readings(question: Question) -> QuerySet[Reading]:
+    return Reading.objects.filter(seat__case__question=question)
+
+
+def _settle_all(question: Question) -> None:
+    start = conclude(question, [], None)
+    untouched = question.cases.filter(adjudication=None, votes=0, status=Status.PENDING)
+    untouched.update(wanted=start.wanted)
+    untouched.filter(round=1).update(priority=start.priority)
+    for case, consensus in _reconsidered(question.cases.all(), question):
+        seated = all(reading.seat.number is not None for reading in consensus.voters)
+        in_step = seated and (case.wanted, case.votes) == (consensus.wanted, len(consensus.voters))
+        if _outcome_differs(case, consensus) or not in_step:
+            settle(case)
+
+
+def _reconsidered(cases: CaseQuerySet, question: Question) -> Iterator[tuple[Case, Consensus]]:
+    """Each case that has been read, with its consensus under the settings of `question`."""
+    ids = list(cases.filter(votes__gt=0).values_list("pk", flat=True))
+    for start in range(0, len(ids), BATCH):
+        batch = ids[start : start + BATCH]
+        readings = defaultdict(list)
+        for reading in round_readings(batch):
+            readings[reading.seat.case_id].append(reading)
+        for case in Case.objects.filter(pk__in=batch).select_related("label", "adjudication"):
+            case.question = question
+            yield case, conclude(question, readings[case.pk], case.adjudication)
+
+
+def _outcome_differs(case: Case, consensus: Consensus) -> bool:
+    if case.label and consensus.status == Status.FINAL:
+        return answers.from_json(case.label.answer) != consensus.answer
+    return case.status != consensus.status

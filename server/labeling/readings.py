@@ -1,0 +1,119 @@
+"""What a reader does with an assignment: answer it, correct it, skip it or remark on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils import timezone
+
+from ml import answers
+from ml.answers import Answer
+from ml.messages import Refusal
+from server.labeling import seats
+from server.labeling.blinding import revealed_to
+from server.labeling.checks import check_answer
+from server.labeling.conflicts import Conflict
+from server.labeling.consensus import settle
+from server.labeling.models import Assignment, Case, Note, Reading, Seat
+from server.studies.models import Member
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """An answer to one question. `revision` is the one that it corrects, or 0 for a first."""
+
+    question: str
+    answer: Answer
+    revision: int = 0
+    seconds: float | None = None
+
+
+@transaction.atomic
+def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> None:
+    """Store all of the replies or none. Questions left out go back to the queue.
+
+    Sending the same replies again changes nothing.
+    """
+    cases = _lock(assignment)
+    given_up = set(
+        Case.objects.filter(revealed_to(member), pk__in=cases).values_list("pk", flat=True)
+    )
+    asked = {cases[seat.case_id].question.key: seat for seat in assignment.seats.all()}
+    for reply in replies:
+        seat = asked.pop(reply.question, None)
+        if seat is None:
+            raise Refusal('"{key}" was not asked here, or is answered twice.', key=reply.question)
+        case = seat.case = cases[seat.case_id]
+        check_answer(case.question, assignment.photo, reply.answer)
+        if _is_stored(seat, reply):
+            continue
+        if case.pk in given_up or case.role not in member.roles:
+            raise Refusal(
+                "{key} is closed to you on this photo: its readings were revealed, or you no "
+                "longer answer it.",
+                key=reply.question,
+            )
+        if reply.revision != seat.revision:
+            raise Conflict(
+                "You answered {key} on this photo in another window. Look at that answer, then "
+                "send this one as a correction if you still want it.",
+                key=reply.question,
+            )
+        add_reading(seat, reply.answer, seconds=reply.seconds)
+        if seat.kind == Seat.Kind.REGULAR:
+            settle(case)
+    seats.release(Seat.objects.filter(pk__in=[seat.pk for seat in asked.values()]))
+    if assignment.submitted_at is None:
+        assignment.submitted_at = timezone.now()
+        assignment.save(update_fields=["submitted_at"])
+
+
+def add_reading(
+    seat: Seat, answer: Answer, *, seconds: float | None = None, imported: bool = False
+) -> None:
+    """Add the next revision to a seat of a locked case. The caller settles the case."""
+    seat.revision += 1
+    seat.lease_until, seat.skipped = None, False
+    seat.save(update_fields=["revision", "lease_until", "skipped"])
+    shown = None if imported else seat.proposal
+    Reading.objects.create(
+        seat=seat,
+        revision=seat.revision,
+        answer=answers.to_json(answer),
+        seconds=seconds,
+        imported=imported,
+        proposal=shown,
+        accepted=shown is not None and answers.from_json(shown.answer) == answer,
+    )
+
+
+@transaction.atomic
+def skip(assignment: Assignment) -> None:
+    """Leave a photo to the others. It comes back only when the reader asks for their skips."""
+    _lock(assignment)
+    assignment.seats.filter(revision=0).update(skipped=True, number=None, lease_until=None)
+
+
+def bring_back_skipped(member: Member) -> None:
+    own = Seat.objects.filter(reader_id=member.user_id, case__study_id=member.study_id)
+    own.filter(skipped=True).update(skipped=False)
+
+
+def leave_note(assignment: Assignment, text: str) -> None:
+    note = {"photo_id": assignment.photo_id, "author_id": assignment.reader_id, "text": text}
+    if not Note.objects.filter(**note).exists():
+        Note.objects.create(**note)
+
+
+def _lock(assignment: Assignment) -> dict[int, Case]:
+    cases = Case.objects.filter(pk__in=assignment.seats.values("case")).locked()
+    # Questions are read after the wait for the lock, during which a rule may have changed.
+    return {case.pk: case for case in cases.prefetch_related("question")}
+
+
+def _is_stored(seat: Seat, reply: Reply) -> bool:
+    """The reply is the seat's latest answer, or was stored when it was first sent."""
+    if not seat.revision:
+        return False
+    stored = seat.readings.filter(revision__in=[seat.revision, reply.revision + 1])
+    return answers.to_json(reply.answer) in stored.values_list("answer", flat=True)

@@ -1,0 +1,32 @@
+"""Handing out and taking back the `n` votes of a round. Callers hold the case's lock."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db.models import QuerySet
+
+from server.labeling.models import Case, Seat
+
+LEASE = timedelta(minutes=5)
+
+
+def release(seats: QuerySet[Seat]) -> None:
+    """Take back those of `seats` that are only leased. Their readers' late answers are kept."""
+    seats.filter(lease_until__isnull=False).update(lease_until=None, number=None)
+
+
+def free_number(capacity: int, seats: Iterable[Seat]) -> int | None:
+    taken = {seat.number for seat in seats}
+    return next((number for number in range(capacity) if number not in taken), None)
+
+
+def give_vote(seat: Seat, case: Case) -> None:
+    """Number an answered seat, unless `n` answers vote already. An answer outranks a lease."""
+    seat.capacity = case.question.seats
+    numbered = list(case.seats.filter(round=case.round, number__isnull=False))
+    seat.number = free_number(seat.capacity, numbered)
+    if seat.number is None and (leases := [other for other in numbered if not other.revision]):
+        oldest = min(leases, key=lambda lease: lease.pk)
+        release(case.seats.filter(pk=oldest.pk))
+        seat.number = oldest.number
+    seat.save(update_fields=["number", "capacity"])

@@ -1,0 +1,95 @@
+"""Recording that consent was given or taken back."""
+
+import datetime
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.utils import timezone
+
+from ml.messages import Refusal
+from server.accounts.models import User
+from server.audit.models import audit
+from server.patients.models import Consent, Patient, Purpose
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """What a patient said, on which day, and where it is on file."""
+
+    purposes: Collection[Purpose]
+    reference: str
+    given: bool = True
+    date: datetime.date = field(default_factory=timezone.localdate)
+    expires: datetime.date | None = None
+
+    def __post_init__(self) -> None:
+        # A clinic east of the server's time zone is a day ahead of it.
+        if self.date > timezone.localdate() + datetime.timedelta(days=1):
+            raise Refusal("The consent date {date} lies in the future.", date=str(self.date))
+        if self.expires and self.expires < self.date:
+            raise Refusal(
+                "The consent expires on {expires}, before its date {date}.",
+                expires=str(self.expires),
+                date=str(self.date),
+            )
+        if len(self.reference) > 200:
+            raise Refusal("A consent reference holds at most 200 characters.")
+
+
+@transaction.atomic
+def record_consent(
+    patient: Patient, statement: Statement, by: User | None, *, imported: bool = False
+) -> bool:
+    """Add an event for each purpose. False when all of it was on record already.
+
+    A withdrawal takes effect whatever its date. After one, only consent dated on or after it
+    counts, and never imported consent: running an old import again must not undo a withdrawal.
+    """
+    Patient.objects.select_for_update(no_key=True).values("pk").get(pk=patient.pk)
+    history = list(patient.consent_events.order_by("pk"))
+    added = []
+    for purpose in set(statement.purposes):
+        event = Consent(
+            patient=patient,
+            purpose=purpose,
+            given=statement.given,
+            date=statement.date,
+            expires=statement.expires,
+            reference=statement.reference,
+            recorded_by=by,
+        )
+        if _is_news(event, [e for e in history if e.purpose == purpose], imported):
+            added.append(event)
+    if not added:
+        return False
+    Consent.objects.bulk_create(added)
+    for event in added:
+        until = (event.expires or datetime.date.max) if event.given else None
+        setattr(patient, f"{event.purpose}_until", until)
+    patient.save(update_fields=[f"{event.purpose}_until" for event in added])
+    action = "consent.give" if statement.given else "consent.withdraw"
+    purposes = sorted(event.purpose for event in added)
+    audit(patient.study_id, by, action, patient=patient.pk, purposes=purposes)
+    return True
+
+
+def _is_news(event: Consent, history: list[Consent], imported: bool) -> bool:
+    if not history:
+        return True
+    last = history[-1]
+    if not event.given:
+        return last.given
+    if imported:
+        known = any((e.reference, e.expires) == (event.reference, event.expires) for e in history)
+        return last.given and not known and event.date >= last.date
+    if event.date < last.date:
+        raise Refusal(
+            "{patient}: the consent of {date} is older than the entry of {last} for {purpose}.",
+            patient=f"#{event.patient_id}",
+            date=str(event.date),
+            last=str(last.date),
+            purpose=event.purpose,
+        )
+    said = (event.given, event.date, event.expires, event.reference)
+    return said != (last.given, last.date, last.expires, last.reference)
