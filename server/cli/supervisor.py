@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 from django.db import connection
 
-from ml.messages import Message
+from ml.messages import Message, Refusal
 from server.cli.command import say, stderr
 from server.jobs.processes import Child, on_stop_signal
 
@@ -17,7 +17,11 @@ SECONDS_BEFORE_RESTART = 1
 def supervise(
     starters: Mapping[str, Callable[[], Child]], announce: Callable[[], bool] = lambda: True
 ) -> None:
-    """Start each child, and again whenever it ends. `announce` is called until it returns True."""
+    """Start each child, and again whenever it ends.
+
+    `announce` is called until it says that all is ready. A child that ends before then is not
+    started again: it would only fail in the same way.
+    """
     stopped = threading.Event()
     on_stop_signal(stopped.set)
     connection.close()
@@ -34,6 +38,10 @@ def supervise(
                 child.kill()
                 if stopped.wait(SECONDS_BEFORE_RESTART):
                     break
+                if not announced:
+                    raise Refusal(
+                        "The {name} process could not start. Its error is above.", name=name
+                    )
                 say(
                     Message(
                         "The {name} process ended with status {status}, and starts again.",

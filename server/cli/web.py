@@ -1,5 +1,6 @@
 """The web server's process, as `glossa serve` starts it: `python -m server.cli.web HOST PORT`."""
 
+import importlib
 import multiprocessing
 import os
 import pkgutil
@@ -19,6 +20,7 @@ THREADS = 32
 
 def load(target: str) -> Any:
     """Runs in the process that answers requests, which must not keep the port as an orphan."""
+    from django.conf import settings
 
     def end_with_granian() -> None:
         if parent := multiprocessing.parent_process():
@@ -26,7 +28,10 @@ def load(target: str) -> Any:
             os._exit(1)
 
     threading.Thread(target=end_with_granian, daemon=True).start()
-    return pkgutil.resolve_name(target)
+    application = pkgutil.resolve_name(target)
+    # Django would wait for the first request, and report a broken install at every one.
+    importlib.import_module(settings.ROOT_URLCONF)
+    return application
 
 
 if __name__ == "__main__":
@@ -38,7 +43,6 @@ if __name__ == "__main__":
         interface=Interfaces.WSGI,
         websockets=False,
         blocking_threads=THREADS,
-        respawn_failed_workers=True,
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     ).serve(target_loader=load)

@@ -56,3 +56,11 @@ def test_help_imports_neither_django_nor_numpy():
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "retrain" in done.stdout
     assert imported & {"click", "django", "numpy"} == {"click"}
+
+
+def test_a_server_that_cannot_start_says_so_and_ends(glossa, tmp_path):
+    broken = "from server.config.settings import *\nROOT_URLCONF = 'no.such.routes'"
+    (tmp_path / "broken.py").write_text(broken)
+    glossa.environment |= {"DJANGO_SETTINGS_MODULE": "broken", "PYTHONPATH": str(tmp_path)}
+    refusal = glossa.run("serve", "--port", glossa.port, status=1)
+    assert "web process could not start" in refusal["error"]
