@@ -1,6 +1,6 @@
 """Answers to a choice question as arrays. Any reader may have read any item, or not."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -33,7 +33,7 @@ class Ratings:
         rows: Iterable[tuple[str, str, str]],
         options: Sequence[str] | None = None,
         *,
-        patients: dict[str, str] | None = None,
+        patients: Mapping[str, Hashable] | None = None,
         ordered: bool = False,
     ) -> Self:
         """From (item, reader, answer). Without `patients`, each item is a patient of its own."""
