@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -13,7 +12,7 @@ from rest_framework.response import Response
 from ml.messages import Message
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
-from server.api.views import StudyView, allow
+from server.api.views import StudyView, allow, study_path
 from server.config.language import say
 from server.jobs.models import Job, Queue, State, Worker
 from server.jobs.queueing import cancel, retry
@@ -124,9 +123,9 @@ class JobRetryView(_JobsOfStudy):
 
 
 urlpatterns = [
-    path("studies/<str:study>/jobs", JobsView.as_view()),
-    path("studies/<str:study>/jobs/<int:job>", JobView.as_view()),
-    path("studies/<str:study>/jobs/<int:job>/log", JobLogView.as_view()),
-    path("studies/<str:study>/jobs/<int:job>/cancel", JobCancelView.as_view()),
-    path("studies/<str:study>/jobs/<int:job>/retry", JobRetryView.as_view()),
+    study_path("jobs", JobsView.as_view()),
+    study_path("jobs/<int:job>", JobView.as_view()),
+    study_path("jobs/<int:job>/log", JobLogView.as_view()),
+    study_path("jobs/<int:job>/cancel", JobCancelView.as_view()),
+    study_path("jobs/<int:job>/retry", JobRetryView.as_view()),
 ]

@@ -45,8 +45,9 @@ class Command(click.Command):
             prepare_data()
             outcome: Outcome = super().invoke(ctx)
         except Refusal as refusal:
-            say(refusal.message, stderr)
-            outcome = Outcome({"error": refusal.message}, refused=True)
+            outcome = _refused(refusal.message)
+        except OSError as error:
+            outcome = _refused(Message("The system refused: {cause}", cause=str(error)))
         if as_json:
             click.echo(json.dumps(outcome.data, cls=_Encoder, indent=2))
         else:
@@ -67,6 +68,11 @@ def say(part: Message | RenderableType, console: Console = stdout) -> None:
         console.print(str(part), soft_wrap=True)
     else:
         console.print(part)
+
+
+def _refused(message: Message) -> Outcome:
+    say(message, stderr)
+    return Outcome({"error": message}, refused=True)
 
 
 class _Encoder(DjangoJSONEncoder):

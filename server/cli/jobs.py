@@ -9,7 +9,7 @@ from server.cli.command import Group, Outcome
 from server.cli.waiting import wait_for
 from server.jobs import queueing
 from server.jobs.models import Job, State
-from server.studies.models import Study
+from server.studies.studies import find_study
 
 
 @click.group(cls=Group)
@@ -22,7 +22,7 @@ def jobs() -> None:
 @click.option("--limit", default=20, show_default=True, type=click.IntRange(1, 10_000))
 def list_jobs(study: str, limit: int) -> Outcome:
     """Show a study's newest jobs."""
-    found = list(Study.objects.get(key=study).jobs.order_by("-id")[:limit])
+    found = list(find_study(study).jobs.order_by("-id")[:limit])
     table = Table("Job", "What", "State", "Queued at", box=None)
     for job in found:
         table.add_row(

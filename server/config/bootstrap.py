@@ -4,6 +4,9 @@ Django is imported inside the functions, so that `glossa --help` does not wait f
 """
 
 import os
+import stat
+from contextlib import suppress
+from pathlib import Path
 
 from ml.messages import Refusal
 
@@ -16,14 +19,13 @@ def start_django() -> None:
 
 
 def prepare_data() -> None:
-    """Create the data folder, for its owner alone, and bring the database up to date."""
+    """Bring the database up to date, in a data folder that only its owner can read."""
     from django.conf import settings
     from django.core.management import call_command
     from django.db import OperationalError, connection
     from django.db.migrations.executor import MigrationExecutor
     from filelock import FileLock
 
-    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Looking needs the lock too: two first connections to SQLite race to switch it to WAL.
     with FileLock(settings.DATA_DIR / "setup.lock"):
         try:
@@ -34,5 +36,16 @@ def prepare_data() -> None:
                 cause=str(error),
             ) from error
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            settings.DATA_DIR.chmod(0o700)
+            _make_private(settings.DATA_DIR)
             call_command("migrate", interactive=False, verbosity=0)
+
+
+def _make_private(folder: Path) -> None:
+    if folder.stat().st_mode & stat.S_ISVTX:
+        raise Refusal(
+            "All users of this machine share {folder}. Set GLOSSA_DATA to a folder of its own.",
+            folder=str(folder),
+        )
+    # A volume that belongs to someone else keeps the rights that they gave it.
+    with suppress(PermissionError):
+        folder.chmod(0o700)

@@ -43,11 +43,19 @@ def test_the_printed_link_opens_the_page_for_the_first_account(server, page):
 
 
 def test_first_commands_at_once_set_up_one_private_data_folder(glossa):
+    glossa.data.mkdir(mode=0o755)
     command = glossa.command("jobs", "cancel", 1)
     options = {"env": glossa.environment, "stderr": subprocess.PIPE, "text": True}
     for process in [subprocess.Popen(command, **options) for _ in range(3)]:
         assert process.communicate()[1].startswith("There is no job 1.")
     assert glossa.data.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_folder_that_all_users_share_is_refused_and_keeps_its_rights(glossa):
+    glossa.data.mkdir()
+    glossa.data.chmod(0o1777)
+    assert "a folder of its own" in glossa.run("jobs", "cancel", 1, status=1)["error"]
+    assert glossa.data.stat().st_mode & 0o7777 == 0o1777
 
 
 def test_help_imports_neither_django_nor_numpy():

@@ -2,8 +2,9 @@ import json
 import signal
 import subprocess
 
+from ml.messages import Message
 from server.jobs.models import Queue, State, Worker
-from server.jobs.queueing import cancel
+from server.jobs.queueing import cancel, enqueue
 from tests.processes import eventually, has_ended
 
 
@@ -64,3 +65,12 @@ def test_ctrl_c_cancels_the_job_that_the_command_started(bench):
     assert [job.state for job in bench.study.jobs.all()] == [State.CANCELED] * 2
     assert has_ended(training)
     assert bench.is_tidy()
+
+
+def test_jobs_are_listed_newest_first_with_their_titles_as_plain_text(bench):
+    old = bench.enqueue()
+    cancel(old)
+    new = enqueue(bench.study, "build", {}, queue=Queue.TRAIN, title=Message("[red]:smile:"))
+    _, first, second = glossa(bench, "jobs", "list", "drill").communicate()[0].splitlines()
+    assert first.split()[:3] == [str(new.pk), "[red]:smile:", "queued"]
+    assert second.split()[:4] == [str(old.pk), "A", "drill", "canceled"]
