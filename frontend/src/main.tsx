@@ -1,9 +1,10 @@
+import "./styles/index.css";
+
 import { render } from "preact";
 
 import { restoreLanguage } from "./i18n";
-import "./styles/index.css";
-import { LanguageSwitch } from "./ui/LanguageSwitch";
+import { App } from "./shell/App";
 
 restoreLanguage();
 const root = document.getElementById("app");
-if (root) render(<LanguageSwitch />, root);
+if (root) render(<App />, root);

@@ -1,0 +1,25 @@
+import { catalog } from "./catalog";
+import { formatNumber } from "./format";
+
+export const t = catalog({
+  en: {
+    pages: "Pages",
+    previous: "Previous",
+    next: "Next",
+    rows: (first: number, last: number, count: number) =>
+      `${formatNumber(first)}–${formatNumber(last)} of ${formatNumber(count)}`,
+    copy: "Copy",
+    copied: "Copied",
+    copyByHand: "It is selected. Copy it with Ctrl+C.",
+  },
+  zh: {
+    pages: "分页",
+    previous: "上一页",
+    next: "下一页",
+    rows: (first, last, count) =>
+      `第 ${formatNumber(first)}–${formatNumber(last)} 条，共 ${formatNumber(count)} 条`,
+    copy: "复制",
+    copied: "已复制",
+    copyByHand: "已选中，请按 Ctrl+C 复制。",
+  },
+});

@@ -1,0 +1,70 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+import { ApiError, type Schemas, useAction } from "../../api";
+import { t } from "../../i18n/entrance";
+import { Form, TextField } from "../../ui/Form";
+
+/** A password that is being chosen, typed twice since nobody can send a reminder. */
+export function useNewPassword(label: string) {
+  const [password, setPassword] = useState("");
+  const [again, setAgain] = useState("");
+  const common = { type: "password", autocomplete: "new-password", required: true } as const;
+  return {
+    fields: (
+      <>
+        <TextField {...common} label={label} hint={t.passwordHint} value={password} onChange={setPassword} />
+        <TextField {...common} label={t.again} value={again} onChange={setAgain} />
+      </>
+    ),
+    confirmed(): string {
+      if (password !== again) throw new ApiError(t.mismatch, 400, "invalid");
+      return password;
+    },
+  };
+}
+
+interface Props {
+  /** Whether this makes an account. */
+  fresh?: boolean;
+  submit: string;
+  send: (credentials: Schemas["CredentialsRequest"]) => Promise<void>;
+}
+
+export function CredentialsForm({ fresh, submit, send }: Props) {
+  const [username, setUsername] = useState("");
+  const [password, setPassword] = useState("");
+  const chosen = useNewPassword(t.password);
+  const action = useAction(async () => send({ username, password: fresh ? chosen.confirmed() : password }));
+  const root = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => root.current?.querySelector("input")?.focus(), []);
+  return (
+    <div ref={root}>
+      <Form action={action} submit={submit}>
+        <TextField
+          label={t.name}
+          hint={fresh ? t.nameHint : undefined}
+          name="username"
+          autocomplete="username"
+          autocapitalize="none"
+          maxLength={150}
+          required
+          value={username}
+          onChange={setUsername}
+        />
+        {fresh ? (
+          chosen.fields
+        ) : (
+          <TextField
+            label={t.password}
+            type="password"
+            name="password"
+            autocomplete="current-password"
+            required
+            value={password}
+            onChange={setPassword}
+          />
+        )}
+      </Form>
+    </div>
+  );
+}

@@ -1,0 +1,83 @@
+import { LocationProvider, useLocation } from "preact-iso";
+import { useEffect, useLayoutEffect } from "preact/hooks";
+
+import { type Schemas, useLoad } from "../api";
+import { Entrance } from "../screens/account/Entrance";
+import { FirstAccount } from "../screens/account/FirstAccount";
+import { Join } from "../screens/account/Join";
+import { SignIn } from "../screens/account/SignIn";
+import { Waiting } from "../ui/Loading";
+import { preference } from "../ui/preference";
+import { Problem } from "../ui/Status";
+import { NotFound } from "./DeadEnds";
+import { Frame } from "./Frame";
+import { landingUrl } from "./roles";
+import { match } from "./route";
+import { ACCOUNT_ROUTES } from "./routes";
+import { Screen } from "./Screen";
+import { currentUser, refreshSession, session } from "./session";
+import "./shell.css";
+import { StudyScreens } from "./StudyScreens";
+
+/** Links to the API (its docs, downloads, pictures) are the browser's to follow. */
+const OWN_LINKS = /^(?!\/api\/)/;
+
+const lastStudy = preference("study", "");
+
+export function App() {
+  return (
+    <LocationProvider scope={OWN_LINKS}>
+      <Gate />
+    </LocationProvider>
+  );
+}
+
+/** Sign-in takes the place of a screen and leaves the address alone, so the user comes back to it. */
+function Gate() {
+  const { path } = useLocation();
+  const first = useLoad(refreshSession, []);
+  useEffect(() => {
+    // Meanwhile another tab may have signed in as someone else, or a lead changed one's roles.
+    const check = () => void (document.hidden || refreshSession().catch(() => undefined));
+    document.addEventListener("visibilitychange", check);
+    return () => document.removeEventListener("visibilitychange", check);
+  }, []);
+
+  if (!session.value) {
+    if (!first.error) return <Waiting />;
+    return (
+      <Entrance>
+        <Problem error={first.error} onRetry={first.reload} />
+      </Entrance>
+    );
+  }
+  const [, area, secret = ""] = path.split("/");
+  if (area === "setup") return <FirstAccount secret={decodeURIComponent(secret)} />;
+  if (area === "join") return <Join secret={secret} />;
+  const user = currentUser();
+  return user ? <Inside key={user.id} user={user} studies={session.value.studies} /> : <SignIn />;
+}
+
+function Inside({ user, studies }: { user: Schemas["Account"]; studies: Schemas["Membership"][] }) {
+  const { path, route } = useLocation();
+  const [, area, key, ...rest] = path.split("/");
+  const study = studies.find((one) => area === "s" && encodeURIComponent(one.key) === key);
+  const usual = studies.find((one) => one.key === lastStudy.peek()) ?? studies[0];
+  const found = match(ACCOUNT_ROUTES, path);
+  useLayoutEffect(() => {
+    if (study) lastStudy.value = study.key;
+    if (path === "/") route(usual ? landingUrl(usual) : "/studies", true);
+  }, [study, usual, path, route]);
+
+  return (
+    <Frame user={user} studies={studies} study={study ?? usual}>
+      {study ? (
+        <StudyScreens key={study.key} study={study} user={user} path={rest.join("/")} />
+      ) : found ? (
+        <Screen key={path} match={found} />
+      ) : (
+        path !== "/" && <NotFound />
+      )}
+    </Frame>
+  );
+}

@@ -1,0 +1,3 @@
+export { type Question, useStudy } from "./context";
+export { READERS, type Role, ROLES, STAFF } from "./roles";
+export { useTitle } from "./title";

@@ -1,0 +1,34 @@
+import { batch, signal } from "@preact/signals";
+
+import { api, ok, type Schemas, signedOut } from "../api";
+
+/** Who is signed in, and their studies. Undefined until the server has said. */
+export const session = signal<Schemas["Session"] | undefined>(undefined);
+
+export function enter(opened: Schemas["Session"]): void {
+  batch(() => {
+    session.value = opened;
+    signedOut.value = false;
+  });
+}
+
+/** Ask again, after a change to one's own studies or roles. */
+export async function refreshSession(): Promise<void> {
+  const fresh = await ok(api.GET("/api/session"));
+  if (session.value?.user && !fresh.user) signedOut.value = true;
+  else if (JSON.stringify(fresh) !== JSON.stringify(session.value) || signedOut.value) enter(fresh);
+}
+
+export async function signIn(credentials: Schemas["CredentialsRequest"]): Promise<void> {
+  enter(await ok(api.POST("/api/session", { body: credentials })));
+}
+
+/** Loading the page afresh leaves nothing in memory for the next person at this computer. */
+export async function signOut(then = "/"): Promise<void> {
+  await ok(api.DELETE("/api/session"));
+  location.assign(then);
+}
+
+export function currentUser(): Schemas["Account"] | undefined {
+  return signedOut.value ? undefined : (session.value?.user ?? undefined);
+}
