@@ -97,7 +97,7 @@ def draw_tongue(seed: int, width: int = 640, height: int = 480) -> DrawnTongue:
 
 
 def _near(random: np.random.Generator, color: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple((color + random.integers(-6, 7) + random.integers(-4, 5, 3)).tolist())
+    return tuple((np.array(color) + random.integers(-6, 7) + random.integers(-4, 5, 3)).tolist())
 
 
 def _oval(x: float, y: float, across: float, down: float) -> Points:

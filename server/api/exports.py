@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from django.urls import path
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 from ml.messages import Message
 from server.api.imports import MessageField
 from server.api.parsing import parsed
-from server.api.views import StudyView, allow
+from server.api.views import StudyView, allow, study_path
 from server.config.language import say
 from server.exchange.exporting import export_files, zipped
 from server.exchange.formats import WRITERS
@@ -86,6 +85,6 @@ class ExportView(StudyView):
 
 
 urlpatterns = [
-    path("studies/<str:study>/export", ExportView.as_view()),
-    path("studies/<str:study>/export/summary", ExportSummaryView.as_view()),
+    study_path("export", ExportView),
+    study_path("export/summary", ExportSummaryView),
 ]

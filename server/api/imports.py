@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
-from django.urls import path
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -13,7 +12,7 @@ from rest_framework.response import Response
 
 from ml.messages import Message, Refusal
 from server.api.parsing import parsed
-from server.api.views import StudyView, allow
+from server.api.views import StudyView, allow, study_path
 from server.config.language import say
 from server.exchange.formats import READERS
 from server.exchange.importer import Importer
@@ -40,7 +39,7 @@ class UploadSerializer(serializers.Serializer[Any]):
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
         allow_empty=False,
-        help_text="Up to 499 files or zips, 2 GB in all. Small batches answer sooner.",
+        help_text="Files or zips; a request holds 500 and 2 GB at most. Small batches answer sooner.",
     )
     paths = serializers.ListField(
         child=serializers.CharField(max_length=1000, trim_whitespace=False),
@@ -181,7 +180,7 @@ def _answer(report: Report) -> Response:
 
 
 urlpatterns = [
-    path("studies/<str:study>/imports/photos", PhotoImportView.as_view()),
-    path("studies/<str:study>/imports/patients", PatientImportView.as_view()),
-    path("studies/<str:study>/imports/labels", LabelImportView.as_view()),
+    study_path("imports/photos", PhotoImportView),
+    study_path("imports/patients", PatientImportView),
+    study_path("imports/labels", LabelImportView),
 ]

@@ -16,7 +16,7 @@ class Claim:
     """One answer to one question on one photo, as a file states it.
 
     `answer` is called once, in any thread, so that only a few masks are in memory at a time. Its
-    refusals name their own place.
+    refusals name their own place. `confidence` is read only for a proposal.
     """
 
     file: str
@@ -26,7 +26,7 @@ class Claim:
     answer: Callable[[], Answer]
     row: int | None = None
     reader: str = ""
-    confidence: float | None = None
+    confidence: Callable[[], float | None] = lambda: None
 
 
 # A result stands for something that gave no claim, and a message is a note on the whole import.

@@ -158,8 +158,9 @@ class _Labeling:
             return Verdict.SKIPPED, Message("Test patients get no proposal.")
         case_id = cases.values_list("pk", flat=True).get()
         hidden = self.importer.blind and cases.filter(hidden_from(self.importer.member)).exists()
+        confidence = claim.confidence() if self.standing is Standing.PROPOSALS else None
         try:
-            changed = self._write(case_id, claim, answer, hidden)
+            changed = self._write(case_id, claim, answer, confidence, hidden)
         except Refusal as refusal:
             raise located(claim.place, refusal.message) from refusal
         if changed:
@@ -168,13 +169,15 @@ class _Labeling:
         return Verdict.ADDED if changed or hidden else Verdict.SKIPPED, None
 
     @transaction.atomic
-    def _write(self, case_id: int, claim: Claim, answer: Answer, hidden: bool) -> bool:
+    def _write(
+        self, case_id: int, claim: Claim, answer: Answer, confidence: float | None, hidden: bool
+    ) -> bool:
         if self.standing is Standing.FINAL:
             return import_final(case_id, answer, self.importer.user)
         if self.standing is Standing.PROPOSALS:
-            if not 0 <= (claim.confidence or 0) <= 1:
+            if not 0 <= (confidence or 0) <= 1:
                 raise Refusal("A confidence lies between 0 and 1. Correct it, or leave it empty.")
-            return propose(case_id, answer, claim.confidence, None)
+            return propose(case_id, answer, confidence, None)
         reader = reader_named(claim.reader)
         if hidden and reader.has_usable_password():
             # Whether it clashes with their own reading would give that reading away.

@@ -27,6 +27,10 @@ def export_id(photo_id: int, storage_id: UUID) -> str:
     return f"{photo_id}-{storage_id.hex[-6:]}"
 
 
+def is_export_id(name: str) -> bool:
+    return bool(re.fullmatch(r"\d+-[0-9a-f]{6}", _endings(name)[-1]))
+
+
 class Names(Generic[Found]):
     def __init__(self, named: Iterable[tuple[str, Found]]) -> None:
         self._exact: dict[str, list[Found]] = defaultdict(list)

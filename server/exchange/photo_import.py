@@ -144,10 +144,12 @@ class _Intake:
         with storing(self.study, arrival.name, prepared) as photo:
             if stored := self._stored(prepared.sha256):
                 return self._skip(arrival, stored)
-            own = arrival.facts is None
             facts = arrival.facts or self._own(self._unused_code(without_suffix(arrival.name)))
+            from_name = arrival.facts is None or facts.code in without_suffix(arrival.name).split(
+                "/"
+            )
             photo.patient, _ = apply_facts(
-                self.importer, facts, external=self.origin.external, named_after_photo=own
+                self.importer, facts, external=self.origin.external, named_after_photo=from_name
             )
             admit(photo, self.importer.user)
         return Result(arrival.name, Verdict.ADDED, _consent_note(photo.patient, facts))

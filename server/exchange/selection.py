@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from django.db.models import Count, OuterRef
+from django.utils.crypto import salted_hmac
 
 from ml import answers
 from ml.answers import Kind
@@ -179,7 +180,7 @@ class Selection:
             photo=export_id(photo.pk, photo.storage_id),
             suffix=".jpg" if self.jpeg else ".png",
             content=content,
-            patient=patient.code if named else f"{self.study.key}-{patient.pk}",
+            patient=patient.code if named else _pseudonym(patient.pk),
             split=Split(patient.split),
             site="" if veiled else patient.site,
             attributes={
@@ -191,3 +192,9 @@ class Selection:
                 for key, answer in labels.values_list("case__question__key", "answer")
             },
         )
+
+
+def _pseudonym(patient_id: int) -> str:
+    """The same in every export. The id itself would lead a reader from a photo to its patient."""
+    digest = salted_hmac("export", str(patient_id), algorithm="sha256")
+    return f"patient-{digest.hexdigest()[:12]}"

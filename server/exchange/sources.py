@@ -55,7 +55,7 @@ def plain_name(path: str) -> str:
 
 
 def source_of_path(path: Path, name: str | None = None) -> Source:
-    return Source(plain_name(name or path.name), path.stat().st_size, partial(path.open, "rb"))
+    return Source(plain_name(name or path.name), path.stat().st_size, lambda: path.open("rb"))
 
 
 def source_of_stream(name: str, size: int, stream: IO[bytes]) -> Source:

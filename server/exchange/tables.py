@@ -185,7 +185,8 @@ def _build(name: str, grid: list[list[str]], top: int) -> Table:
                 row=line,
             )
         filled = {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}
-        if filled and cells != names:
+        # Ruled lines and repeated headers are no data.
+        if any(map(str.isalnum, "".join(filled.values()))) and cells != names:
             table.rows.append(Row(table, line, filled))
     if table.rows and fold(next(iter(table.rows[-1].cells.values()))) in _TOTALS:
         table.rows.pop()

@@ -52,8 +52,8 @@ def unused_columns(table: Table, used: Iterable[str]) -> list[Message]:
     known = set(used)
     if unused := [header for column, header in table.headers.items() if column not in known]:
         note = Message(
-            "{file}: these columns match nothing that the study keeps here, and were left out: "
-            "{columns}.",
+            "{file}: these columns were left out: {columns}. A patient table takes the study's "
+            "attributes, and a table of labels its questions.",
             file=table.name,
             columns=", ".join(unused),
         )

@@ -1,4 +1,4 @@
-"""Masks as pictures, each named after its photo. A folder may be named after their question."""
+"""Masks as pictures, each named after its photo. A folder may have their question's key."""
 
 from functools import partial
 
@@ -6,13 +6,16 @@ from ml.answers import Kind, Mask
 from ml.imaging.masks import decode_mask
 from ml.messages import Refusal
 from server.exchange.claims import Claim, Claims, Wanted
-from server.exchange.names import without_suffix
+from server.exchange.names import is_export_id, without_suffix
 from server.exchange.sources import Source
 from server.exchange.tables import located
 
 
 def recognizes(files: list[Source]) -> bool:
-    return all(is_picture(file) and not lies_with_photos(file) for file in files)
+    """Not a folder that has photos beside its masks, nor a part of an export."""
+    photos = [file for file in files if lies_with_photos(file)]
+    mixed = 0 < len(photos) < len(files) or any(is_export_id(file.name) for file in photos)
+    return all(map(is_picture, files)) and not mixed
 
 
 def is_picture(file: Source) -> bool:
@@ -24,9 +27,10 @@ def lies_with_photos(file: Source) -> bool:
 
 
 def read(files: list[Source], wanted: Wanted) -> Claims:
+    by_key = {q.key: q for q in wanted.questions if q.kind == Kind.MASK}
     for file in files:
         parts = without_suffix(file.name).split("/")
-        named = (wanted.named(folder, Kind.MASK) for folder in reversed(parts[:-1]))
+        named = map(by_key.get, reversed(parts[:-1]))
         question = next(filter(None, named), None) or wanted.sole(Kind.MASK)
         if wanted.includes(question):
             yield Claim(file.name, file.name, "/".join(parts), question, partial(_mask, file))

@@ -14,10 +14,11 @@ from server.exchange.results import Result, Verdict
 from server.exchange.sources import Source, read_named
 from server.exchange.tables import Row, Table, located, read_table
 from server.exchange.vocabulary import find_option, unknown_option, unused_columns
+from server.studies.definition import CANNOT_ASSESS
 from server.studies.models import Question
 
 _OWN_COLUMNS = ("photo", "question", "reader", "confidence")
-_CANNOT_ASSESS = {"cannot_assess", "无法判断"}
+_CANNOT_ASSESS = {CANNOT_ASSESS, "无法判断"}
 
 
 def recognizes(files: list[Source]) -> bool:
@@ -74,6 +75,8 @@ def _boxes(table: Table, wanted: Wanted) -> Claims:
             file=table.name,
             columns=", ".join(missing),
         )
+    if wanted.only and wanted.only.kind != Kind.BOXES:
+        return
     if "question" not in table.headers:
         try:
             wanted.sole(Kind.BOXES)
@@ -117,7 +120,6 @@ def _question(row: Row, wanted: Wanted, kind: Kind) -> Question:
 def _claim(
     row: Row, question: Question, answer: Callable[[], Answer], column: str | None = None
 ) -> Claim:
-    confidence = row.number("confidence") if row["confidence"] else None
     return Claim(
         file=row.table.name,
         place=row.place(column),
@@ -126,5 +128,5 @@ def _claim(
         answer=answer,
         row=row.line,
         reader=row.text("reader") if "reader" in row.table.headers else "",
-        confidence=confidence,
+        confidence=lambda: row.number("confidence") if row["confidence"] else None,
     )

@@ -39,7 +39,9 @@ def test_a_very_short_chinese_table_is_read(encoding, delimiter):
 
 
 def test_titles_blank_rows_and_totals_are_passed_over_and_rows_keep_their_numbers():
-    table = read("Ward 3; spring\nPatient,\n PATIENT , Age (years)\n\nA,54\n,\nB,61\nTotal,115\n")
+    table = read(
+        "Ward 3; spring\nPatient,\n PATIENT , Age (years)\n\nA,54\n--,--\nB,61\nTotal,115\n"
+    )
     assert [(row.line, row["patient"], row["age"]) for row in table.rows] == [
         (5, "A", "54"),
         (7, "B", "61"),

@@ -1,0 +1,128 @@
+import csv
+import io
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from ml.answers import Kind, from_json
+from ml.dataset.manifest import Split
+from ml.dataset.read import Dataset
+from server.audit.models import Event
+from server.exchange.selection import Selection
+from server.labeling.imported import import_final
+from server.patients.consent import Statement, record_consent
+from server.patients.models import Purpose
+from tests.server.clinic import QUESTIONS, Clinic, boxes, choice, rectangle
+from tests.server.exchange.bringing import run
+
+ANSWERS = {
+    "tongue": rectangle(3, 4, 20, 30),
+    "fissures": boxes((1.5, 2, 3, 4), (5, 6, 7, 8)),
+    "color": choice("red"),
+}
+
+
+@pytest.fixture
+def labeled(clinic):
+    photo = clinic.photo(name="Zhang San.png", age=54)
+    for question, answer in ANSWERS.items():
+        import_final(clinic.case(photo, question).pk, from_json(answer), None)
+    return photo
+
+
+def export(out, *options, study="pilot", status=0):
+    return run("export", study, "--format", "folder", "--out", out, *options, status=status)
+
+
+def patient_rows(folder):
+    return list(csv.DictReader(io.StringIO((folder / "patients.csv").read_text("utf-8-sig"))))
+
+
+def test_an_export_is_a_dataset_that_ml_reads(labeled, tmp_path):
+    export(tmp_path)
+    dataset = Dataset(tmp_path)
+    for key, answer in ANSWERS.items():
+        (example,) = dataset.examples(dataset.target(key), Split.TRAIN)
+        assert example.label == from_json(answer)
+    assert dataset.target("tongue").kind is Kind.MASK
+
+
+@pytest.mark.parametrize("name", ["out", "out.zip"])
+def test_an_export_imports_into_another_study_with_nothing_changed(labeled, tmp_path, name):
+    export(tmp_path / name)
+    other = Clinic("other")
+    run("import", "photos", "other", tmp_path / name)
+    run("import", "labels", "other", tmp_path / name)
+    assert dict(other.study.cases.values_list("question__key", "label__answer")) == ANSWERS
+    assert other.study.patients.get().attributes == {"age": 54}
+
+
+def test_labels_that_come_back_find_their_photo_and_not_one_named_like_its_id(
+    clinic, labeled, tmp_path
+):
+    namesake = clinic.photo(name=f"{labeled.pk}.jpg")
+    export(tmp_path)
+    assert run("import", "labels", "pilot", tmp_path)["skipped"] == 3
+    assert clinic.case(namesake).label is None
+
+
+def test_patients_without_consent_to_share_are_left_out_and_named_only_to_the_exporter(
+    clinic, labeled, tmp_path
+):
+    private = clinic.photo(consent=[Purpose.LABEL, Purpose.TRAIN]).patient
+    assert export(tmp_path)["left_out"] == [{"id": private.pk, "code": private.code}]
+    assert len(list(tmp_path.glob("photos/*"))) == len(patient_rows(tmp_path)) == 1
+    assert private.code not in (tmp_path / "manifest.json").read_text()
+    assert Event.objects.get(action="study.export").subject["patients"] == [labeled.patient_id]
+
+
+def test_a_withdrawal_takes_effect_in_a_running_export(clinic):
+    clinic.photo()
+    last = clinic.photo()
+    selection = Selection(clinic.study, None)
+    entries = selection.entries()
+    next(entries)
+    record_consent(last.patient, Statement([Purpose.SHARE], "", given=False), None)
+    assert list(entries) == []
+    assert len(selection.manifest.notes["photos_withdrawn_while_exporting"]) == 1
+
+
+def test_names_and_codes_leave_only_when_asked_for(labeled, tmp_path):
+    export(tmp_path / "plain.zip")
+    export(tmp_path / "named", "--identified")
+    with zipfile.ZipFile(tmp_path / "plain.zip") as archive:
+        text = str(archive.namelist()) + archive.read("patients.csv").decode()
+    assert "Zhang" not in text
+    assert labeled.patient.code not in text
+    (row,) = patient_rows(tmp_path / "named")
+    assert (row["patient"], row["original_name"]) == (labeled.patient.code, "Zhang San.png")
+
+
+@pytest.mark.parametrize("options", [(), ("--jpeg",)])
+def test_photos_leave_upright_and_without_metadata(clinic, tmp_path, options):
+    exif = Image.Exif()
+    exif.update({274: 6, 315: "Dr Example"})
+    Image.fromarray(np.zeros((20, 30, 3), np.uint8)).save(tmp_path / "a.jpg", exif=exif)
+    run("import", "photos", "pilot", tmp_path / "a.jpg", "--consent=share", "--consent-ref=x")
+    export(tmp_path / "out", *options)
+    (file,) = tmp_path.glob("out/photos/*")
+    with Image.open(file) as picture:
+        assert picture.size == (20, 30)
+    assert b"Dr Example" not in file.read_bytes()
+
+
+def test_a_formula_in_an_attribute_stays_text(db, tmp_path):
+    Clinic("notes", QUESTIONS + '[attributes.note]\ntype = "text"').photo(note="=1+1")
+    export(tmp_path, study="notes")
+    assert patient_rows(tmp_path)[0]["note"] == "'=1+1"
+
+
+def test_an_export_never_mixes_with_older_files_and_is_never_empty(clinic, tmp_path):
+    clinic.photo(consent=[Purpose.LABEL])
+    assert "Patients left out: 1" in export(tmp_path / "out", status=1)["error"]
+    clinic.photo()
+    (tmp_path / "old.png").touch()
+    assert "not empty" in export(tmp_path, status=1)["error"]
+    assert [path.name for path in tmp_path.iterdir()] == ["old.png"]
