@@ -7,9 +7,8 @@ from pathlib import Path
 
 from defusedcsv import csv
 
-# The byte order mark makes Excel read Chinese as UTF-8.
 ENCODING = "utf-8-sig"
-DEFUSED = re.compile(r"'[@+\-=|%]")
+DEFUSED = re.compile(r"'([@+\-=%]|\\\|)")
 
 
 def encode_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
@@ -17,7 +16,8 @@ def encode_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byt
     writer = csv.writer(text)
     writer.writerow(header)
     writer.writerows(rows)
-    return text.getvalue().encode(ENCODING)
+    # Excel needs a byte order mark to read Chinese, and many scripts trip over one.
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else ENCODING)
 
 
 def original_text(cell: str) -> str:

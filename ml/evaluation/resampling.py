@@ -1,18 +1,16 @@
 """Intervals from resampling patients, whose photos are not independent of each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ml.agreement.bootstrap import Bootstrap
 from ml.estimate import Estimate
-
-RESAMPLES = 1000
-TAIL = 0.025
 
 Weights = NDArray[np.float64]
 Statistic = Callable[[Weights], float]
-"""A figure from how often each photo counts. NaN where those photos cannot tell it."""
+"""A figure from 0 to 1, given how often each photo counts. NaN where they cannot tell it."""
 
 
 def weighted_mean(values: NDArray[np.float64] | NDArray[np.bool_], weights: Weights) -> float:
@@ -20,20 +18,14 @@ def weighted_mean(values: NDArray[np.float64] | NDArray[np.bool_], weights: Weig
     return float(weights @ values / total) if total else np.nan
 
 
-def by_patient(statistic: Statistic, patients: Sequence[str]) -> Estimate | None:
-    """The figure with its percentile interval, or None where the photos cannot tell it."""
-    value = statistic(np.ones(len(patients)))
-    if np.isnan(value):
-        return None
-    codes, patient_of = np.unique(patients, return_inverse=True)
-    n = len(codes)
-    random = np.random.default_rng(0)
-    draws = (np.bincount(random.integers(n, size=n), minlength=n) for _ in range(RESAMPLES))
-    figures = [statistic(times[patient_of].astype(np.float64)) for times in draws]
-    low, high = np.nanquantile(figures, [TAIL, 1 - TAIL]).tolist()
-    # Resampling finds no doubt in a perfect or a nil score. The exact binomial bound does.
-    if low == high == 1:
-        low = TAIL ** (1 / n)
-    elif low == high == 0:
-        high = 1 - TAIL ** (1 / n)
-    return Estimate(value, min(low, value), max(high, value), n)
+def by_patient(statistics: Mapping[str, Statistic], patients: Sequence[str]) -> dict[str, Estimate]:
+    """Each figure that these photos can tell, with its interval."""
+    bootstrap = Bootstrap(np.unique(patients, return_inverse=True)[1])
+    samples = bootstrap.tally(np.arange(len(patients)), len(patients))
+    estimates = {}
+    for name, statistic in statistics.items():
+        if not np.isnan(value := statistic(samples[0])):
+            values = np.array([statistic(each) if each.any() else np.nan for each in samples])
+            estimate = bootstrap.coefficient(values).estimate
+            estimates[name] = estimate or Estimate(value, 0.0, 1.0, bootstrap.n)
+    return estimates

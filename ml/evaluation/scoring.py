@@ -29,12 +29,7 @@ def score(target: Target, examples: Sequence[Example], predictions: Iterable[Pre
         )
     measure = {Kind.MASK: _masks, Kind.BOXES: _boxes, Kind.CHOICE: _choices}[target.kind]
     statistics, ratings = measure(zip(examples, predictions, strict=True))
-    patients = [example.sample.patient for example in examples]
-    metrics = {
-        name: estimate
-        for name, statistic in statistics.items()
-        if (estimate := by_patient(statistic, patients))
-    }
+    metrics = by_patient(statistics, [example.sample.patient for example in examples])
     photos = (example.sample.photo for example in examples)
     return Scores(next(iter(metrics)), metrics, dict(zip(photos, ratings.tolist(), strict=True)))
 

@@ -40,7 +40,7 @@ def describe(sample: Sample, embedder: Network, side: int) -> Description | None
         return None
 
     parts = regions(inside)
-    features = embedder(np.where(inside[..., None], picture, BACKDROP))
+    (features,) = embedder(np.where(inside[..., None], picture, BACKDROP))
     pooled = {name: _pool(features[1:], part) for name, part in parts.items()}
     return {
         "color": color_statistics(picture, parts.values()),
@@ -52,7 +52,7 @@ def describe(sample: Sample, embedder: Network, side: int) -> Description | None
 
 def _guessed_mask(pixels: Pixels, embedder: Network, side: int) -> Inside:
     picture = Window.whole(pixels).cut(pixels, side)
-    subject = guess_subject(picture, embedder(picture)[1:]) * np.uint8(255)
+    subject = guess_subject(picture, embedder(picture)[0][1:]) * np.uint8(255)
     return np.asarray(cv2.resize(subject, (pixels.shape[1], pixels.shape[0])) > 127)
 
 

@@ -27,12 +27,9 @@ class Detector(Pyramid):
         # Nearly every cell is background, and a typical box is a third of the picture.
         self.head.bias = nn.Parameter(torch.tensor([-4.0, -1.2, -1.2, -1.2, -1.2]))
 
-    def forward(self, photos: Tensor) -> Tensor:
-        """(B, 3, H, W) sRGB from 0 to 1, to (B, 5, H / 8, W / 8).
-
-        The channels are a logit, then left, top, right and bottom; the picture runs from -1 to 1.
-        """
-        logit, before, after = super().forward(photos).float().split([1, 2, 2], dim=1)
+    def decode(self, stages: list[Tensor]) -> Tensor:
+        """(B, 5, H / 8, W / 8): a logit, then left, top, right and bottom, from -1 to 1."""
+        logit, before, after = super().decode(stages).float().split([1, 2, 2], dim=1)
         cells = _cells(logit)
         return torch.cat([logit, cells - before.exp(), cells + after.exp()], dim=1)
 
@@ -65,13 +62,22 @@ class BoxLessons:
                 self.boxes[slot, : len(boxes)] = torch.tensor([box.on(canvas) for box in boxes])
 
     def loss(self, network: nn.Module, step: int, count: int) -> Tensor:
+        views, boxes = self._draw(count)
+        outputs = network(views)
+        with torch.autocast(outputs.device.type, enabled=False):
+            return box_loss(outputs, boxes)
+
+    def typical(self, count: int) -> Tensor:
+        return self._draw(count)[0]
+
+    def _draw(self, count: int) -> tuple[Tensor, Tensor]:
         photos = self.deck.deal(count)
         chosen = 2 * photos + augment.chance(photos, 1 - UNBOUNDED_SHARE)
         frames = augment.frames(self.windows[chosen], zoom=0.15, shift=0.12, degrees=8)
         views = augment.expose(self.canvases.views(chosen, frames, self.side), 0.25)
-        outputs = network(views.contiguous(memory_format=torch.channels_last))
-        with torch.autocast(outputs.device.type, enabled=False):
-            return box_loss(outputs, boxes_in_view(self.boxes[chosen], frames))
+        with torch.autocast(frames.device.type, enabled=False):
+            boxes = boxes_in_view(self.boxes[chosen], frames)
+        return views.contiguous(memory_format=torch.channels_last), boxes
 
 
 def boxes_in_view(boxes: Tensor, frames: Tensor) -> Tensor:

@@ -31,7 +31,7 @@ def export_embedder(side: int, backbone: Path | None) -> tuple[bytes, str]:
     embedder = Embedder(CONVNEXT, backbone) if backbone else Embedder(DINO, img_size=side)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "embedder.onnx")
-        path.write_bytes(to_onnx(embedder, side))
+        path.write_bytes(to_onnx(embedder, side, ["features"]))
         # The quantizer advises, on the root logger, a step that the exporter has already taken.
         logging.disable(logging.WARNING)
         try:

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 
-def to_onnx(network: nn.Module, side: int, *, any_size: bool = False) -> bytes:
+def to_onnx(network: nn.Module, side: int, outputs: list[str], *, any_size: bool = False) -> bytes:
     """The input "photos" is (1, 3, side, side) sRGB from 0 to 1; any multiple of 32 if asked."""
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
     free = torch.export.Dim.DYNAMIC
@@ -17,6 +17,7 @@ def to_onnx(network: nn.Module, side: int, *, any_size: bool = False) -> bytes:
             network,
             (torch.zeros(1, 3, side, side),),
             input_names=["photos"],
+            output_names=outputs,
             dynamic_shapes=[{2: free, 3: free}] if any_size else None,
             verbose=False,
         )

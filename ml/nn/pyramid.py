@@ -1,7 +1,9 @@
 """The light network behind the default masks and boxes."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+import torch
 from timm.layers import LayerNorm2d
 from torch import Tensor, nn
 from torch.nn import functional
@@ -36,13 +38,39 @@ class Pyramid(nn.Module):
 
     def forward(self, photos: Tensor) -> Tensor:
         """(B, 3, H, W) sRGB from 0 to 1, to (B, outputs, H / stride, W / stride)."""
-        stages = zip(self.sideways, reversed(self.backbone(photos)), strict=False)
-        merged, *finer = (project(stage) for project, stage in stages)
+        return self.decode(self.backbone(photos))
+
+    def decode(self, stages: list[Tensor]) -> Tensor:
+        deepest_first = zip(self.sideways, reversed(stages), strict=False)
+        merged, *finer = (project(stage) for project, stage in deepest_first)
         for stage, narrow, blend in zip(finer, self.narrow, self.blend, strict=True):
             above = functional.interpolate(narrow(merged), scale_factor=2, mode="bilinear")
             merged = blend(stage + above)
         outputs: Tensor = self.head(merged)
         return outputs
+
+
+class Watchful(nn.Module):
+    """A trained pyramid that also says how strange a photo is beside some typical ones."""
+
+    def __init__(self, network: Pyramid, typical: Iterable[Tensor]) -> None:
+        super().__init__()
+        self.network = network
+        with torch.no_grad():
+            gists = torch.cat([_gist(network.backbone(photos)) for photos in typical])
+        deviation, center = torch.std_mean(gists, dim=0)
+        self.center = nn.Buffer(center)
+        self.scale = nn.Buffer(deviation + 0.1 * deviation.mean())
+
+    def forward(self, photos: Tensor) -> tuple[Tensor, Tensor]:
+        stages = self.network.backbone(photos)
+        strangeness = ((_gist(stages) - self.center) / self.scale).square().mean(dim=1)
+        return self.network.decode(stages), strangeness
+
+
+def _gist(stages: list[Tensor]) -> Tensor:
+    # The last stage keeps little but the answer; the one before still knows what the photo shows.
+    return stages[-2].mean(dim=(2, 3))
 
 
 def _project(before: int, after: int) -> nn.Module:

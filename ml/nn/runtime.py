@@ -19,8 +19,7 @@ class Network:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
 
-    def __call__(self, picture: Pixels) -> NDArray[np.float32]:
-        """One (H, W, 3) picture in, and its output with no batch dimension out."""
+    def __call__(self, picture: Pixels) -> list[NDArray[np.float32]]:
+        """One (H, W, 3) picture in, and its outputs with no batch dimension out."""
         photos = picture.transpose(2, 0, 1)[None].astype(np.float32, order="C") / np.float32(255)
-        output: NDArray[np.float32] = self._session.run(None, {"photos": photos})[0][0]
-        return output
+        return [output[0] for output in self._session.run(None, {"photos": photos})]

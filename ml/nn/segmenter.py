@@ -23,9 +23,9 @@ class Segmenter(Pyramid):
         super().__init__(outputs=4, stride=4, backbone=backbone)
         nn.init.normal_(self.head.weight, std=0.01)
 
-    def forward(self, photos: Tensor) -> Tensor:
-        """(B, 3, H, W) sRGB from 0 to 1, to (B, 1, H / 2, W / 2) logits."""
-        return functional.pixel_shuffle(super().forward(photos), 2)
+    def decode(self, stages: list[Tensor]) -> Tensor:
+        """(B, 1, H / 2, W / 2) logits."""
+        return functional.pixel_shuffle(super().decode(stages), 2)
 
 
 class MaskLessons:
@@ -57,12 +57,14 @@ class MaskLessons:
     def loss(self, network: nn.Module, step: int, count: int) -> Tensor:
         chosen = self.deck.deal(count)
         views = self._near(chosen) if step % FIND_EVERY else self._far(chosen)
-        photos, truth = views[:, :3], views[:, 3:]
-        photos = augment.expose(photos, 0.5)
+        photos = augment.expose(views[:, :3], 0.5)
         if self.recolor:
             photos = augment.recolor(photos)
         logits = network(photos.contiguous(memory_format=torch.channels_last))
-        return mask_loss(logits.float(), functional.avg_pool2d(truth, 2))
+        return mask_loss(logits.float(), functional.avg_pool2d(views[:, 3:], 2))
+
+    def typical(self, count: int) -> Tensor:
+        return augment.expose(self._near(self.deck.deal(count))[:, :3], 0.5)
 
     def _near(self, chosen: Tensor) -> Tensor:
         frames = augment.frames(self.in_context[chosen], zoom=0.12, shift=0.1, degrees=12)

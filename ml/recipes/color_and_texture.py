@@ -18,12 +18,11 @@ from ml.nn.runtime import Network
 from ml.recipes.committee import Committee
 from ml.recipes.contract import Budget, Recipe, Task
 from ml.recipes.kernel_ridge import Floats
+from ml.recipes.trust import trust_in
 
 EMBEDDER = "embedder.onnx"
 COMMITTEE = "committee.safetensors"
 SIDE = {Budget.QUICK: 224, Budget.STANDARD: 224, Budget.FULL: 448}
-FAMILIAR, ALIEN = 3.0, 6.0
-"""Trust in a photo fades between these multiples of the training photos' strangeness."""
 
 
 @dataclass
@@ -76,7 +75,7 @@ class ColorAndTexture(Recipe):
         if description:
             evidence = stack([description])
             strangeness = self.committee.judges["overall"].strangeness(evidence["overall"])
-            trust = float(np.interp(strangeness[0], (FAMILIAR, ALIEN), (1, 0)))
+            trust = trust_in(strangeness[0])
             beliefs += trust * (self.committee.probabilities(evidence)[0] - beliefs)
         # A close call goes to the rarer option, which the most probable answer would seldom be.
         best = np.argmax(beliefs / np.array(counts) ** (0.5 * trust))
@@ -126,11 +125,11 @@ def _report_gaps(task: Task, used: Sequence[Example], counts: Mapping[str, int])
             )
         )
     if empty := len(task.train) - len(used):
-        log(Message("{count} photos are left out, because their masks are empty.", count=empty))
+        log(Message("Photos left out because their mask is empty: {count}.", count=empty))
     if unmasked := sum(example.sample.within is None for example in used):
         log(
             Message(
-                "{count} photos have no mask, so the middle of the photo stands in for it. "
+                "Photos with no mask: {count}. What is in their middle stands in for it. "
                 "For a better model, draw their masks or make a mask model live.",
                 count=unmasked,
             )

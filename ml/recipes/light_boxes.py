@@ -13,13 +13,14 @@ from ml.messages import Refusal
 from ml.nn.windows import Window, bounds
 from ml.recipes.contract import Budget, Task
 from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side
+from ml.recipes.trust import trust_in
 
 if TYPE_CHECKING:
     from ml.nn.pyramid import Pyramid
 
 LARGEST_SIDE = {Budget.QUICK: 192, Budget.STANDARD: 256, Budget.FULL: 384}
 MARGIN = 1.1
-LEAST_CONFIDENCE = 0.4
+LEAST_CONFIDENCE = 0.35
 LEAST_VOTE = 0.05
 SAME_BOX = 0.5
 
@@ -60,7 +61,10 @@ class LightBoxes(NetworkRecipe):
         if not (region := bounds(sample, pixels)):
             return Prediction(Boxes(()), 0.0)
         window = region.grown(MARGIN, Window.whole(pixels))
-        cells = self.network(window.cut(pixels, self.settings["side"])).reshape(5, -1)
+        grid, strangeness = self.network(window.cut(pixels, self.settings["side"]))
+        if not (trust := trust_in(float(strangeness))):
+            return Prediction(Boxes(()), 0.0)
+        cells = grid.reshape(5, -1)
         beliefs, edges = expit(cells[0]), cells[1:].T.clip(-1, 1) + 1
         boxes: list[Box] = []
         confidences: list[float] = []
@@ -68,7 +72,7 @@ class LightBoxes(NetworkRecipe):
             boxes.append(_rounded(window.from_square(Window(*merged.tolist()), side=2)))
             confidences.append(confidence)
         # The answer is as sure as its weakest box, or as the absence of any.
-        overall = min(confidences, default=1 - float(beliefs.max()))
+        overall = trust * min(confidences, default=1 - float(beliefs.max()))
         return Prediction(Boxes(tuple(boxes)), overall, tuple(confidences))
 
 

@@ -1,6 +1,7 @@
 """The default for masks: one light network finds the region, then outlines it from close by."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import cv2
@@ -10,11 +11,12 @@ from scipy.special import expit
 
 from ml.answers import Mask
 from ml.dataset.samples import Pixels, Prediction, Sample
-from ml.features.shape import Inside, one_piece
+from ml.features.shape import one_piece
 from ml.messages import Refusal
 from ml.nn.windows import Window, mask_on
 from ml.recipes.contract import Budget, Task
 from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side
+from ml.recipes.trust import trust_in
 
 if TYPE_CHECKING:
     from ml.nn.pyramid import Pyramid
@@ -25,9 +27,25 @@ PIXELS_TO_FIND = 12
 MARGIN = 1.25
 MOST_LOOKS = 3
 SETTLED = 0.85
-LEAST_CONFIDENCE = 0.5
+MIRAGE = 10
 
-Logits = NDArray[np.float32]
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    window: Window
+    logits: NDArray[np.float32]
+    strangeness: float
+
+    @property
+    def region(self) -> Window | None:
+        found = Window.around(self.logits > 0)
+        return found and self.window.from_square(found, len(self.logits))
+
+    @property
+    def certainty(self) -> float:
+        """The Dice that the network expects of its own mask."""
+        belief, inside = expit(self.logits), self.logits > 0
+        return float(2 * belief[inside].sum() / (belief.sum() + inside.sum()))
 
 
 class LightMask(NetworkRecipe):
@@ -44,7 +62,7 @@ class LightMask(NetworkRecipe):
         share = float(np.median([mask.area / (mask.width * mask.height) for mask in masks]))
         some = masks[:: len(masks) // 20 + 1]
         return {
-            "side": fitting_side(2 * span, 96, LARGEST_SIDE[task.budget]),
+            "side": fitting_side(span, 128, LARGEST_SIDE[task.budget]),
             "far_side": fitting_side(PIXELS_TO_FIND / share**0.5, 96, 320),
             "one_piece": bool(
                 np.quantile([_share_in_one_piece(each) for each in some], 0.1) > 0.98
@@ -66,44 +84,38 @@ class LightMask(NetworkRecipe):
 
     def _predict(self, sample: Sample) -> Prediction:
         pixels = sample.pixels()
-        inside, confidence = self._outline(pixels)
+        inside = np.zeros(pixels.shape[:2], dtype=bool)
+        if not (look := self._find(pixels)):
+            return Prediction(Mask.from_array(inside), 0.0)
+        size = (int(look.window.width), int(look.window.height))
+        inside[look.window.slices] = cv2.resize(look.logits, size) > 0
         if sample.within:
             inside &= mask_on(pixels, sample.within, sample.photo)
-        if confidence < LEAST_CONFIDENCE or not inside.any():
-            return Prediction(Mask(inside.shape[1], inside.shape[0], (inside.size,)), 0.0)
-        return Prediction(Mask.from_array(inside), confidence)
+        confidence = look.certainty * trust_in(look.strangeness) * inside.any()
+        return Prediction(Mask.from_array(inside), float(confidence))
 
-    def _outline(self, pixels: Pixels) -> tuple[Inside, float]:
-        whole = window = Window.whole(pixels)
-        inside = np.zeros(pixels.shape[:2], dtype=bool)
-        far = logits = self._look(pixels, whole, self.settings["far_side"])
-        for look in range(MOST_LOOKS + 1):
-            if not (found := Window.around(logits > 0)):
-                return inside, 0.0
-            closer = window.from_square(found, len(logits)).grown(MARGIN, whole)
-            if look == MOST_LOOKS or (look and closer.overlap(window) > SETTLED):
+    def _find(self, pixels: Pixels) -> Look | None:
+        """Look closer until the region sits well in the window."""
+        whole = Window.whole(pixels)
+        first = region = self._look(pixels, whole, self.settings["far_side"]).region
+        if not first or not region:
+            return None
+        for _ in range(MOST_LOOKS):
+            look = self._look(pixels, region.grown(MARGIN, whole), self.settings["side"])
+            if not (region := look.region):
+                return None
+            if region.grown(MARGIN, whole).overlap(look.window) > SETTLED:
                 break
-            window = closer
-            logits = self._look(pixels, window, self.settings["side"])
-        size = (int(window.width), int(window.height))
-        inside[window.slices] = cv2.resize(logits, size, interpolation=cv2.INTER_LINEAR) > 0
-        # A true region has a crisp edge, and can be seen from afar too.
-        return inside, _certainty(logits) * float(expit(far.max()))
+        # A tongue from a new camera is strange too, but it is in one place from near and far.
+        return look if look.strangeness < MIRAGE * region.overlap(first) + 1 else None
 
-    def _look(self, pixels: Pixels, window: Window, side: int) -> Logits:
-        logits: Logits = self.network(window.cut(pixels, side))[0]
+    def _look(self, pixels: Pixels, window: Window, side: int) -> Look:
+        (logits,), strangeness = self.network(window.cut(pixels, side))
         if self.settings["one_piece"]:
-            stray = one_piece(logits > 0) != (logits > 0)
-            logits[stray] *= -1
-        return logits
+            logits[one_piece(logits > 0) != (logits > 0)] *= -1
+        return Look(window, logits, float(strangeness))
 
 
 def _share_in_one_piece(mask: Mask) -> float:
     inside = mask.to_array()
     return 1 - np.count_nonzero(one_piece(inside) != inside) / mask.area
-
-
-def _certainty(logits: Logits) -> float:
-    """The Dice that the network expects of its own mask."""
-    belief, inside = expit(logits), logits > 0
-    return float(2 * belief[inside].sum() / (belief.sum() + inside.sum()))

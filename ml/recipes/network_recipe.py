@@ -23,7 +23,7 @@ ONNX = "network.onnx"
 STATE = "network.safetensors"
 
 FEWEST_STEPS = 120
-STEPS_PER_PHOTO = {Budget.QUICK: 6, Budget.STANDARD: 20, Budget.FULL: 100}
+EFFORT = {Budget.QUICK: 1.5, Budget.STANDARD: 4, Budget.FULL: 30}
 MOST_STEPS = {Budget.QUICK: 800, Budget.STANDARD: 3000, Budget.FULL: 20_000}
 WARM_SHARE = 0.6
 
@@ -32,6 +32,9 @@ class Lessons(Protocol):
     def add(self, index: int, example: Example) -> None: ...
 
     def loss(self, network: "nn.Module", step: int, count: int) -> "Tensor": ...
+
+    def typical(self, count: int) -> "Tensor":
+        """A batch of pictures like those on which the network gives its answer."""
 
 
 @dataclass
@@ -60,6 +63,7 @@ class NetworkRecipe(Recipe):
 
         from ml.nn.export import to_onnx
         from ml.nn.loop import Schedule, optimize
+        from ml.nn.pyramid import Watchful
 
         torch.manual_seed(task.seed)
         network, lessons = cls.build(task, plan)
@@ -77,7 +81,8 @@ class NetworkRecipe(Recipe):
         network.to(task.device)
         optimize(network, partial(lessons.loss, network), schedule, Stage(task.progress, 0.05, 1))
 
-        onnx = to_onnx(network, plan["side"], any_size=True)
+        watchful = Watchful(network, (lessons.typical(8) for _ in range(16)))
+        onnx = to_onnx(watchful, plan["side"], ["answer", "strangeness"], any_size=True)
         return cls(plan | asdict(schedule), Network(onnx), save(network.state_dict()))
 
     def save(self, folder: Path) -> None:
@@ -91,7 +96,8 @@ class NetworkRecipe(Recipe):
 
 
 def count_steps(task: Task) -> int:
-    steps = FEWEST_STEPS + STEPS_PER_PHOTO[task.budget] * len(task.train)
+    """A first model comes quickly. Later ones have more to learn from each photo."""
+    steps = FEWEST_STEPS + EFFORT[task.budget] * len(task.train) ** 1.25
     return round(min(steps, MOST_STEPS[task.budget]) * (WARM_SHARE if task.earlier else 1))
 
 
