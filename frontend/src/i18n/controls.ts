@@ -3,21 +3,31 @@ import { formatNumber } from "./format";
 
 export const t = catalog({
   en: {
+    table: (name: string) => `Table: ${name}`,
     pages: "Pages",
     previous: "Previous",
     next: "Next",
     rows: (first: number, last: number, count: number) =>
       `${formatNumber(first)}–${formatNumber(last)} of ${formatNumber(count)}`,
+    chooser: (name: string) => `Choose: ${name}`,
+    chooseFile: "Choose a file",
+    otherFile: "Choose another",
+    remove: "Remove",
     copy: "Copy",
     copied: "Copied",
     copyByHand: "It is selected. Copy it with Ctrl+C.",
   },
   zh: {
+    table: (name) => `表格：${name}`,
     pages: "分页",
     previous: "上一页",
     next: "下一页",
     rows: (first, last, count) =>
       `第 ${formatNumber(first)}–${formatNumber(last)} 条，共 ${formatNumber(count)} 条`,
+    chooser: (name) => `选择：${name}`,
+    chooseFile: "选择文件",
+    otherFile: "重新选择",
+    remove: "移除",
     copy: "复制",
     copied: "已复制",
     copyByHand: "已选中，请按 Ctrl+C 复制。",

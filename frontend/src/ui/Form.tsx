@@ -10,13 +10,14 @@ interface FormProps {
   action: Action<[]>;
   /** The words on the button. */
   submit: string;
+  back?: string;
   danger?: boolean;
   onCancel?: () => void;
   children?: ComponentChildren;
 }
 
 /** Fields, then the refusal if there was one, then the buttons. */
-export function Form({ action, submit, danger, onCancel, children }: FormProps) {
+export function Form({ action, submit, back, danger, onCancel, children }: FormProps) {
   return (
     <form
       class="stack"
@@ -30,7 +31,7 @@ export function Form({ action, submit, danger, onCancel, children }: FormProps) 
       <div class={onCancel ? "row end" : "row"}>
         {onCancel && (
           <button type="button" class="button" onClick={onCancel}>
-            {base.cancel}
+            {back ?? base.cancel}
           </button>
         )}
         <button class={danger ? "button danger" : "button primary"} aria-disabled={action.busy}>
@@ -198,7 +199,7 @@ export function Check({
   );
 }
 
-interface ChecksProps<Key> extends FieldProps<readonly Key[]> {
+interface ChecksProps<Key> extends FieldProps<Key[]> {
   keys: readonly Key[];
   names: Record<Key & string, string>;
   hints: Record<Key & string, string>;

@@ -1,0 +1,53 @@
+import { useState } from "preact/hooks";
+
+import { api, ok, useAction } from "../../api";
+import { t } from "../../i18n/account";
+import { currentUser } from "../../shell/session";
+import { Form, TextField } from "../../ui/Form";
+import { PageHeading, Section } from "../../ui/Section";
+import { useNewPassword } from "./CredentialsForm";
+import { Tokens } from "./Tokens";
+
+export function Account() {
+  const [changes, setChanges] = useState(0);
+  return (
+    <div class="page narrow">
+      <PageHeading title={currentUser()?.username ?? ""} />
+      <Section title={t.password} about={t.passwordAbout}>
+        {changes > 0 && (
+          <p class="notice good" role="status">
+            {t.changed}
+          </p>
+        )}
+        <PasswordForm key={changes} onChanged={() => setChanges(changes + 1)} />
+      </Section>
+      <Tokens />
+    </div>
+  );
+}
+
+function PasswordForm({ onChanged }: { onChanged: () => void }) {
+  const [current, setCurrent] = useState("");
+  const chosen = useNewPassword(t.next);
+  const change = useAction(async () => {
+    await ok(api.POST("/api/password", { body: { current, new: chosen.confirmed() } }));
+    onChanged();
+  });
+  return (
+    <Form action={change} submit={t.change}>
+      {/* Tells a password manager whose password this is. */}
+      <input hidden readOnly autocomplete="username" value={currentUser()?.username} />
+      <div class="form-columns">
+        <TextField
+          label={t.current}
+          type="password"
+          autocomplete="current-password"
+          required
+          value={current}
+          onChange={setCurrent}
+        />
+        {chosen.fields}
+      </div>
+    </Form>
+  );
+}

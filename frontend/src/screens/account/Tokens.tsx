@@ -1,0 +1,89 @@
+import { useState } from "preact/hooks";
+
+import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { formatTime } from "../../i18n";
+import { t } from "../../i18n/account";
+import { Confirm } from "../../ui/Confirm";
+import { CopyField } from "../../ui/CopyField";
+import { Dialog } from "../../ui/Dialog";
+import { Form, TextField } from "../../ui/Form";
+import { Loading } from "../../ui/Loading";
+import { Section, Table } from "../../ui/Section";
+
+export function Tokens() {
+  const tokens = useLoad(() => ok(api.GET("/api/tokens")), []);
+  const [making, setMaking] = useState(false);
+  const [doomed, setDoomed] = useState<Schemas["Token"]>();
+  const revoke = (token: number) =>
+    ok(api.DELETE("/api/tokens/{token}", { params: { path: { token } } })).then(tokens.reload);
+  const actions = (
+    <>
+      <a class="button" href="/api/docs">
+        {t.docs}
+      </a>
+      <button type="button" class="button" onClick={() => setMaking(true)}>
+        {t.newToken}
+      </button>
+    </>
+  );
+  return (
+    <Section title={t.tokens} about={t.tokensAbout} actions={actions}>
+      <Loading of={tokens}>
+        {(list) =>
+          list.length === 0 ? (
+            <p class="muted">{t.noTokens}</p>
+          ) : (
+            <Table label={t.tokens} headings={[t.tokenName, t.created, ""]}>
+              {list.map((token) => (
+                <tr key={token.id}>
+                  <th scope="row">{token.name}</th>
+                  <td>{formatTime(token.created_at)}</td>
+                  <td class="actions">
+                    <button type="button" class="button small" onClick={() => setDoomed(token)}>
+                      {t.revoke}
+                    </button>
+                  </td>
+                </tr>
+              ))}
+            </Table>
+          )
+        }
+      </Loading>
+      {making && <NewToken onMade={tokens.reload} onClose={() => setMaking(false)} />}
+      {doomed && (
+        <Confirm
+          title={t.revokeAsk(doomed.name)}
+          submit={t.revoke}
+          danger
+          act={() => revoke(doomed.id)}
+          onClose={() => setDoomed(undefined)}
+        >
+          <p>{t.revokeWhy}</p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}
+
+function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void }) {
+  const [name, setName] = useState("");
+  const [token, setToken] = useState("");
+  const make = useAction(async () => {
+    setToken((await ok(api.POST("/api/tokens", { body: { name } }))).token);
+    onMade();
+  });
+  return (
+    <Dialog title={t.newToken} onClose={onClose}>
+      {token ? (
+        <div class="stack">
+          <p>{t.shownOnce}</p>
+          <CopyField label={t.token} value={token} />
+        </div>
+      ) : (
+        <Form action={make} submit={t.create} onCancel={onClose}>
+          <TextField label={t.tokenName} required maxLength={100} value={name} onChange={setName} />
+        </Form>
+      )}
+    </Dialog>
+  );
+}

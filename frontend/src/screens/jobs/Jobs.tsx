@@ -1,0 +1,91 @@
+import { api, ok, type Schemas, useLoad } from "../../api";
+import { formatPercent, formatTime } from "../../i18n";
+import { t } from "../../i18n/jobs";
+import { useStudy } from "../../shell";
+import { useFilters } from "../../ui/filters";
+import { Loading } from "../../ui/Loading";
+import { Pager } from "../../ui/Pager";
+import { PageHeading, Table } from "../../ui/Section";
+import { StateBadge } from "./JobStatus";
+import { isActive, usePolling } from "./polling";
+import { runningTime } from "./timing";
+
+const STATES = ["queued", "running", "done", "failed", "canceled"] as const;
+
+export function Jobs() {
+  const study = useStudy();
+  const filters = useFilters(["state"]);
+  const query = { page: filters.page, state: STATES.find((state) => state === filters.values.state) };
+  const jobs = useLoad(
+    () => ok(api.GET("/api/studies/{study}/jobs", { params: { path: { study: study.key }, query } })),
+    [study.key, query.page, query.state],
+  );
+  usePolling(jobs, jobs.data?.results.some(isActive) ?? false);
+  const chooser = (
+    <select
+      aria-label={t.state}
+      value={query.state ?? ""}
+      onChange={(event) => filters.set({ state: event.currentTarget.value })}
+    >
+      <option value="">{t.anyState}</option>
+      {STATES.map((state) => (
+        <option key={state} value={state}>
+          {t.states[state]}
+        </option>
+      ))}
+    </select>
+  );
+  return (
+    <div class="page">
+      <PageHeading title={t.title} about={t.about} actions={chooser} />
+      <Loading of={jobs}>
+        {({ count, results }) =>
+          count > 0 ? (
+            <>
+              <Table label={t.title} headings={[t.job, t.state, t.startedBy, t.created, t.took]}>
+                {results.map((job) => (
+                  <Row key={job.id} job={job} />
+                ))}
+              </Table>
+              <Pager count={count} />
+            </>
+          ) : query.state ? (
+            <div class="card empty">
+              <p>{t.noMatch}</p>
+              <button type="button" class="button" onClick={filters.clear}>
+                {t.showAll}
+              </button>
+            </div>
+          ) : (
+            <div class="card empty">
+              <h2>{t.none}</h2>
+              <p>{t.noneWhy}</p>
+              <a class="button primary" href={study.url("models")}>
+                {t.toModels}
+              </a>
+            </div>
+          )
+        }
+      </Loading>
+    </div>
+  );
+}
+
+function Row({ job }: { job: Schemas["Job"] }) {
+  return (
+    <tr>
+      <th scope="row">
+        <a href={useStudy().url(`jobs/${job.id}`)}>{job.title}</a>
+      </th>
+      <td>
+        <span class="job-line">
+          <StateBadge job={job} />
+          {job.state === "running" && formatPercent(job.progress)}
+        </span>
+      </td>
+      <td>{job.started_by ?? t.system}</td>
+      <td>{formatTime(job.created_at)}</td>
+      <td>{runningTime(job)}</td>
+    </tr>
+  );
+}
