@@ -1,5 +1,6 @@
 """`glossa user`."""
 
+import sys
 from typing import Any
 
 import click
@@ -83,7 +84,7 @@ def _existing(name: str) -> User:
 
 def _set_password(person: User, *, from_stdin: bool) -> Outcome:
     if from_stdin:
-        change_password(person, click.get_text_stream("stdin").readline().rstrip("\r\n"))
+        change_password(person, sys.stdin.readline().rstrip("\r\n"))
         return Outcome({}, [Message("The password is set.")])
     made_up = random_password()
     change_password(person, made_up)

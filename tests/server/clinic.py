@@ -3,13 +3,14 @@
 import itertools
 
 import numpy as np
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from ml.answers import Mask, to_json
 from ml.imaging.encode import encode_png
 from server.accounts.users import create_user, find_user
 from server.labeling.cases import admit
-from server.labeling.models import Case
+from server.labeling.models import Case, Seat
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Patient, Purpose
 from server.patients.patients import enroll
@@ -141,3 +142,10 @@ class Person:
         assignment = self.next()
         self.answer(assignment, **answers)
         return assignment
+
+    def rule(self, case, action, status=None, **details):
+        return self.post(f"cases/{case.pk}/rulings", {"action": action, **details}, status)
+
+
+def let_leases_lapse():
+    Seat.objects.exclude(lease_until=None).update(lease_until=timezone.now())
