@@ -64,7 +64,9 @@ def _convert_by_profile(picture: Image.Image, embedded: bytes) -> Image.Image:
         transform = ImageCms.buildTransform(
             profile, _SRGB, mode, "RGB", ImageCms.Intent.RELATIVE_COLORIMETRIC
         )
-        return transform.apply(_in_mode(picture, mode))
+        source = _in_mode(picture, mode)
+        # In place where the modes allow it: a large photo is half a gigabyte.
+        return transform.apply(source, source if mode == "RGB" else None)
     except (OSError, KeyError, ValueError, ImageCms.PyCMSError) as error:
         raise Refusal(
             "The photo's color profile is damaged, so its colors are unknown. Save it as sRGB."

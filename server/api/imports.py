@@ -39,7 +39,7 @@ class UploadSerializer(serializers.Serializer[Any]):
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
         allow_empty=False,
-        help_text="Files or zips; a request holds 500 and 2 GB at most. Small batches answer sooner.",
+        help_text="Files or zips: at most 500, and 2 GB. Small batches answer sooner.",
     )
     paths = serializers.ListField(
         child=serializers.CharField(max_length=1000, trim_whitespace=False),

@@ -99,10 +99,10 @@ def located(place: str | Message, cause: Message) -> Refusal:
 
 
 def decode_text(data: bytes) -> str:
-    # Short Chinese text fits many encodings, so the choice is among those that our users' programs
-    # write.
+    # A table has too few words for letter statistics, which then take valid UTF-8 for Chinese. So
+    # next to nothing is sampled, and what counts is which of our users' encodings fits every byte.
     encodings = ["utf_8", "utf_16", "gb18030", "cp1252"]
-    best = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
+    best = charset_normalizer.from_bytes(data, steps=1, chunk_size=1, cp_isolation=encodings).best()
     if best is None:
         raise Refusal("The file is not text that Glossa can read. Save it as CSV UTF-8 or xlsx.")
     return str(best)

@@ -38,6 +38,14 @@ def test_a_very_short_chinese_table_is_read(encoding, delimiter):
     assert [row.cells for row in table.rows] == [{"patient": "007", "sex": "男"}]
 
 
+def test_utf_8_with_many_accents_is_not_taken_for_chinese():
+    rows = "".join(f"TE00000{n},286,82,133,314\n" for n in range(10, 16))
+    name = "Neë Vévô-Loçbîsô"
+    assert (
+        read(f"patient,x,y,width,height\n{name},286,82,133,314\n{rows}").rows[0]["patient"] == name
+    )
+
+
 def test_titles_blank_rows_and_totals_are_passed_over_and_rows_keep_their_numbers():
     table = read(
         "Ward 3; spring\nPatient,\n PATIENT , Age (years)\n\nA,54\n--,--\nB,61\nTotal,115\n"
