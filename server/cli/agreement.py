@@ -182,18 +182,23 @@ def _as_text(found: Agreement, own: dict[str, Measured]) -> list[Message | Rende
     ]
     pairs = {f"{a} / {b} ({pair.items})": pair.figures for (a, b), pair in found.pairs.items()}
     groups = {
-        "Option": found.options,
+        "Option": found.options if found.overall.items else {},
         "Readers (items)": pairs if len(pairs) <= _MOST_PAIRS_PRINTED else {},
         "Repeats (count)": {f"{name} ({one.items})": one.figures for name, one in own.items()},
     }
     for heading, rows in groups.items():
-        if rows and found.overall.items:
+        if rows:
             names = [name for name in _BRIEF if name in next(iter(rows.values()))]
             table = Table(heading, *(str(TITLES[name]) for name in names), box=None)
             for label, figures in rows.items():
                 table.add_row(label, *(_printed(figures[name]) for name in names))
             parts += ["", table]
-    return [*parts, ""]
+    parts.append("")
+    if len(pairs) > _MOST_PAIRS_PRINTED:
+        parts.append(
+            Message("For all {count} pairs of readers, add --figures FILE.", count=len(pairs))
+        )
+    return parts
 
 
 def _printed(figure: Figure) -> str:

@@ -1,6 +1,5 @@
 """Each item's likeliest answer as a table, by majority or by Dawid-Skene."""
 
-from codecs import BOM_UTF8
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -31,10 +30,7 @@ class Likeliest:
     without_consent: int = 0
 
     def table(self) -> bytes:
-        marked = encode_table(["item", "answer", "confidence"], self.rows)
-        # Scripts read this file and trip over the byte order mark, which plain ASCII does not need.
-        bare = marked.removeprefix(BOM_UTF8)
-        return bare if bare.isascii() else marked
+        return encode_table(["item", "answer", "confidence"], self.rows)
 
     def notes(self) -> list[Message]:
         counted = (
