@@ -39,6 +39,7 @@ class Schedule:
 def optimize(network: nn.Module, loss: Loss, schedule: Schedule, progress: Progress) -> list[float]:
     """Train in place, on the network's device. Returns the mean loss of every few steps."""
     device = next(network.parameters()).device
+    torch.backends.cudnn.benchmark = True
     network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimizer = torch.optim.AdamW(_groups(network, schedule), betas=(0.9, 0.98), fused=True)
     rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate(step / schedule.steps))

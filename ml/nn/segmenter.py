@@ -14,8 +14,8 @@ from ml.nn.canvases import Canvases, Deck
 from ml.nn.pyramid import Pyramid
 from ml.nn.windows import Window, mask_on
 
-CONTEXT = 1.8
-FIND_EVERY = 4
+CONTEXT = 2.0
+FIND_EVERY = 3
 
 
 class Segmenter(Pyramid):
@@ -67,13 +67,17 @@ class MaskLessons:
         return augment.expose(self._near(self.deck.deal(count))[:, :3], 0.5)
 
     def _near(self, chosen: Tensor) -> Tensor:
-        frames = augment.frames(self.in_context[chosen], zoom=0.12, shift=0.1, degrees=12)
+        close = self.in_context[chosen]
+        # A first look can be well off, as when it takes in the chin, and the next must mend that.
+        astray = torch.cat([augment.spread(close, 0.3, 2), close[:, 2:] * 0.3], dim=1)
+        windows = close + astray * augment.chance(close, 0.2, 1)
+        frames = augment.frames(windows, zoom=0.12, shift=0.1, degrees=12)
         return self.near.views(chosen, frames, self.near_side)
 
     def _far(self, chosen: Tensor) -> Tensor:
         close = self.in_photo[chosen]
         whole = torch.cat([torch.zeros_like(close[:, :2]), torch.ones_like(close[:, 2:])], dim=1)
-        windows = whole.lerp(close, augment.spread(close, 1, 1).clamp(min=0))
+        windows = whole.lerp(close, (augment.spread(close, 1.5, 1) - 0.5).clamp(min=0))
         # Scraps from anywhere in the photo teach that there may be nothing to find.
         scraps = torch.cat([augment.spread(close, 1, 2), whole[:, 2:] * 0.3], dim=1)
         windows = torch.where(augment.chance(close, 0.15, 1), scraps, windows)

@@ -12,13 +12,13 @@ from ml.dataset.samples import Prediction, Sample
 from ml.messages import Refusal
 from ml.nn.windows import Window, bounds
 from ml.recipes.contract import Budget, Task
-from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side
+from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side, largest_side
 from ml.recipes.trust import trust_in
 
 if TYPE_CHECKING:
     from ml.nn.pyramid import Pyramid
 
-LARGEST_SIDE = {Budget.QUICK: 192, Budget.STANDARD: 256, Budget.FULL: 384}
+LARGEST_SIDE = {Budget.QUICK: 192, Budget.STANDARD: 224, Budget.FULL: 384}
 MARGIN = 1.1
 LEAST_CONFIDENCE = 0.35
 LEAST_VOTE = 0.05
@@ -41,7 +41,7 @@ class LightBoxes(NetworkRecipe):
         regions = [region for sample in some if (region := bounds(sample, sample.pixels()))]
         span = max((max(region.width, region.height) for region in regions), default=0)
         return {
-            "side": fitting_side(span / 2, 128, LARGEST_SIDE[task.budget]),
+            "side": fitting_side(span / 2, 128, largest_side(task, LARGEST_SIDE)),
             "most_boxes": max(counts),
         }
 

@@ -15,7 +15,7 @@ from ml.features.shape import one_piece
 from ml.messages import Refusal
 from ml.nn.windows import Window, mask_on
 from ml.recipes.contract import Budget, Task
-from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side
+from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side, largest_side
 from ml.recipes.trust import trust_in
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ PIXELS_TO_FIND = 12
 MARGIN = 1.25
 MOST_LOOKS = 3
 SETTLED = 0.85
-MIRAGE = 10
+SAME_PLACE = 0.6
+LEAST_TRUST = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,7 @@ class LightMask(NetworkRecipe):
         share = float(np.median([mask.area / (mask.width * mask.height) for mask in masks]))
         some = masks[:: len(masks) // 20 + 1]
         return {
-            "side": fitting_side(span, 128, LARGEST_SIDE[task.budget]),
+            "side": fitting_side(span, 128, largest_side(task, LARGEST_SIDE)),
             "far_side": fitting_side(PIXELS_TO_FIND / share**0.5, 96, 320),
             "one_piece": bool(
                 np.quantile([_share_in_one_piece(each) for each in some], 0.1) > 0.98
@@ -85,29 +86,30 @@ class LightMask(NetworkRecipe):
     def _predict(self, sample: Sample) -> Prediction:
         pixels = sample.pixels()
         inside = np.zeros(pixels.shape[:2], dtype=bool)
-        if not (look := self._find(pixels)):
-            return Prediction(Mask.from_array(inside), 0.0)
-        size = (int(look.window.width), int(look.window.height))
-        inside[look.window.slices] = cv2.resize(look.logits, size) > 0
+        look, trust = self._find(pixels)
+        if trust >= LEAST_TRUST:
+            size = (int(look.window.width), int(look.window.height))
+            inside[look.window.slices] = cv2.resize(look.logits, size) > 0
         if sample.within:
             inside &= mask_on(pixels, sample.within, sample.photo)
-        confidence = look.certainty * trust_in(look.strangeness) * inside.any()
-        return Prediction(Mask.from_array(inside), float(confidence))
+        return Prediction(Mask.from_array(inside), look.certainty * trust if inside.any() else 0.0)
 
-    def _find(self, pixels: Pixels) -> Look | None:
-        """Look closer until the region sits well in the window."""
+    def _find(self, pixels: Pixels) -> tuple[Look, float]:
+        """Look closer until the region sits well in the window. Also says how far to trust it."""
         whole = Window.whole(pixels)
-        first = region = self._look(pixels, whole, self.settings["far_side"]).region
-        if not first or not region:
-            return None
+        look = self._look(pixels, whole, self.settings["far_side"])
+        if not (first := look.region):
+            return look, 0.0
+        region = first
         for _ in range(MOST_LOOKS):
             look = self._look(pixels, region.grown(MARGIN, whole), self.settings["side"])
-            if not (region := look.region):
-                return None
+            if not (found := look.region):
+                return look, 0.0
+            region = found
             if region.grown(MARGIN, whole).overlap(look.window) > SETTLED:
                 break
-        # A tongue from a new camera is strange too, but it is in one place from near and far.
-        return look if look.strangeness < MIRAGE * region.overlap(first) + 1 else None
+        # What is really there is in the same place from near and from far.
+        return look, trust_in(look.strangeness) * min(1.0, region.overlap(first) / SAME_PLACE)
 
     def _look(self, pixels: Pixels, window: Window, side: int) -> Look:
         (logits,), strangeness = self.network(window.cut(pixels, side))

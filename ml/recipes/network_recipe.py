@@ -22,9 +22,12 @@ if TYPE_CHECKING:
 ONNX = "network.onnx"
 STATE = "network.safetensors"
 
-FEWEST_STEPS = 120
-EFFORT = {Budget.QUICK: 1.5, Budget.STANDARD: 4, Budget.FULL: 30}
-MOST_STEPS = {Budget.QUICK: 800, Budget.STANDARD: 3000, Budget.FULL: 20_000}
+FEWEST_STEPS = 260
+THUMBNAIL = 400
+"""Photos no larger than this have little detail, and are learned in half the fewest steps."""
+EFFORT = {Budget.QUICK: 1.8, Budget.STANDARD: 5.0, Budget.FULL: 40.0}
+MANY_LABELS = 40
+MOST_STEPS = {Budget.QUICK: 800, Budget.STANDARD: 2000, Budget.FULL: 20_000}
 WARM_SHARE = 0.6
 
 
@@ -97,8 +100,16 @@ class NetworkRecipe(Recipe):
 
 def count_steps(task: Task) -> int:
     """A first model comes quickly. Later ones have more to learn from each photo."""
-    steps = FEWEST_STEPS + EFFORT[task.budget] * len(task.train) ** 1.25
+    thumbnails = max(task.train[0].sample.pixels().shape) <= THUMBNAIL
+    fewest = FEWEST_STEPS / 2 if thumbnails else FEWEST_STEPS
+    steps = max(fewest, EFFORT[task.budget] * len(task.train) ** 1.25)
     return round(min(steps, MOST_STEPS[task.budget]) * (WARM_SHARE if task.earlier else 1))
+
+
+def largest_side(task: Task, sides: Mapping[Budget, int]) -> int:
+    """With few labels it is they that limit the model, and more pixels would only cost time."""
+    few = len(task.train) < MANY_LABELS and task.budget is not Budget.FULL
+    return sides[Budget.QUICK if few else task.budget]
 
 
 def fitting_side(wanted: float, least: int, most: int) -> int:
