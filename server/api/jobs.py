@@ -123,9 +123,9 @@ class JobRetryView(_JobsOfStudy):
 
 
 urlpatterns = [
-    study_path("jobs", JobsView.as_view()),
-    study_path("jobs/<int:job>", JobView.as_view()),
-    study_path("jobs/<int:job>/log", JobLogView.as_view()),
-    study_path("jobs/<int:job>/cancel", JobCancelView.as_view()),
-    study_path("jobs/<int:job>/retry", JobRetryView.as_view()),
+    study_path("jobs", JobsView),
+    study_path("jobs/<int:job>", JobView),
+    study_path("jobs/<int:job>/log", JobLogView),
+    study_path("jobs/<int:job>/cancel", JobCancelView),
+    study_path("jobs/<int:job>/retry", JobRetryView),
 ]
