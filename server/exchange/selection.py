@@ -10,13 +10,13 @@ from django.db.models import Count, OuterRef
 from django.utils.crypto import salted_hmac
 
 from ml import answers
-from ml.answers import Kind
-from ml.dataset.manifest import Manifest, Split, Target
+from ml.dataset.manifest import Manifest, Split
 from ml.dataset.write import Entry
 from ml.imaging.decode import decode_photo
 from ml.imaging.encode import encode_png
 from ml.messages import Message
 from ml.progress import Progress, Silent
+from server.datasets.targets import as_target
 from server.exchange.names import export_id
 from server.exchange.parallel import work_ahead
 from server.labeling.blinding import has_hidden_case, hidden_from, visible
@@ -130,10 +130,7 @@ class Selection:
     @cached_property
     def manifest(self) -> Manifest:
         attributes = list(self.study.attributes.all())
-        questions = tuple(
-            Target(q.key, Kind(q.kind), tuple(o.key for o in q.options), q.ordered, q.within_key)
-            for q in self.study.questions.select_related("within")
-        )
+        questions = tuple(map(as_target, self.study.questions.select_related("within")))
         digest = hashlib.sha256()
         for pk, *facts in self._shared.values_list("pk", "sha256", "patient__split").iterator():
             digest.update(repr((pk, facts, self._labels.get(pk))).encode())
