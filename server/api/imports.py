@@ -94,7 +94,7 @@ class ImportReportSerializer(serializers.Serializer[Any]):
     notes = serializers.ListField(child=MessageField())
 
 
-class _UploadView(StudyView):
+class UploadView(StudyView):
     parser_classes = [MultiPartParser]
 
     @property
@@ -112,27 +112,27 @@ class _UploadView(StudyView):
         return parsed(shape, self.request.data)
 
 
-class PhotoImportView(_UploadView):
+class PhotoImportView(UploadView):
     @allow(Role.LEAD, Role.COORDINATOR)
     @extend_schema(request=PhotoUploadSerializer, responses=ImportReportSerializer)
     def post(self, request: Request, study: str) -> Response:
         """Add a batch of photos. Sending a batch again adds nothing twice."""
         form = self.form(PhotoUploadSerializer)
-        table = _source(form["patients"]) if "patients" in form else None
+        table = uploaded_source(form["patients"]) if "patients" in form else None
         origin = Origin(table, form["external"], _consent(form))
-        return _answer(import_photos(self.importer, _sources(form), origin, batch=True))
+        return _answer(import_photos(self.importer, uploaded_sources(form), origin, batch=True))
 
 
-class PatientImportView(_UploadView):
+class PatientImportView(UploadView):
     @allow(Role.LEAD, Role.COORDINATOR)
     @extend_schema(request=PatientUploadSerializer, responses=ImportReportSerializer)
     def post(self, request: Request, study: str) -> Response:
         """Add or update patients, with attributes and consent, from a CSV or Excel table."""
-        table = _source(self.form(PatientUploadSerializer)["table"])
+        table = uploaded_source(self.form(PatientUploadSerializer)["table"])
         return _answer(import_patients(self.importer, table))
 
 
-class LabelImportView(_UploadView):
+class LabelImportView(UploadView):
     @allow(Role.LEAD)
     @extend_schema(request=LabelUploadSerializer, responses=ImportReportSerializer)
     def post(self, request: Request, study: str) -> Response:
@@ -144,19 +144,19 @@ class LabelImportView(_UploadView):
             raise serializers.ValidationError({"reader": fault})
         question = find_question(self.study, form["question"]) if form["question"] else None
         plan = Plan(standing, form["reader"], question, form.get("format"))
-        return _answer(import_labels(self.importer, _sources(form), plan, batch=True))
+        return _answer(import_labels(self.importer, uploaded_sources(form), plan, batch=True))
 
 
-def _source(file: UploadedFile, name: str = "") -> Source:
+def uploaded_source(file: UploadedFile, name: str = "") -> Source:
     return source_of_stream(name or file.name or "", file.size or 0, file)
 
 
-def _sources(form: dict[str, Any]) -> list[Source]:
+def uploaded_sources(form: dict[str, Any]) -> list[Source]:
     files = form["files"]
     names = form["paths"] or [""] * len(files)
     if len(names) != len(files):
         raise serializers.ValidationError({"paths": say(Message("Give one path for each file."))})
-    return [_source(file, name) for file, name in zip(files, names, strict=True)]
+    return [uploaded_source(file, name) for file, name in zip(files, names, strict=True)]
 
 
 def _consent(form: dict[str, Any]) -> Statement | None:

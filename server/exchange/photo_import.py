@@ -26,7 +26,7 @@ from server.photos.models import Photo
 from server.photos.pictures import Prepared, fingerprint, prepare
 from server.photos.storing import storing
 
-_DOCUMENTS = (*tables.SUFFIXES, ".json", ".xml", ".toml", ".md", ".pdf", ".doc", ".docx")
+DOCUMENTS = (*tables.SUFFIXES, ".json", ".xml", ".toml", ".md", ".pdf", ".doc", ".docx")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,13 +54,13 @@ def import_photos(
     with unpacked(sources) as found:
         files, own_table = exported_photos(found)
         intake = _Intake(importer, replace(origin, patients=origin.patients or own_table))
-        photos = [file for file in files if file.suffix not in _DOCUMENTS]
+        photos = [file for file in files if file.suffix not in DOCUMENTS]
         if not (photos or batch):
             raise Refusal("There is no photo here. Give a photo, or a folder or zip of photos.")
         intake.report.results.extend(
             Result(file.name, Verdict.SKIPPED, Message("A document, not a photo."))
             for file in files
-            if file.suffix in _DOCUMENTS
+            if file.suffix in DOCUMENTS
         )
         intake.take(photos, batch)
     return intake.report.in_file_order()
