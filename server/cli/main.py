@@ -16,7 +16,10 @@ COMMANDS = {
     "agreement": ("agreement:agreement", "Measure how well readers agree."),
     "retrain": ("models:retrain", "Freeze a dataset, then train and score a model."),
     "promote": ("models:promote", "Make a model the live one for its question."),
-    "predict": ("models:predict", "Run the live model on a folder of photos."),
+    "models": ("models:models", "List a study's models, with their scores."),
+    "predict": ("predictions:predict", "Run the live model on a folder of photos."),
+    "score": ("predictions:score", "Score a model, or outside results, on the test patients."),
+    "weights": ("models:weights", "Download pretrained weights for a machine with no internet."),
     "export": ("export:export", "Write out a study's photos and labels."),
     "jobs": ("jobs:jobs", "List, follow, cancel and retry jobs."),
 }

@@ -1,0 +1,65 @@
+from django.db import models
+from django.db.models import Count, F, Q
+
+from ml.dataset.manifest import Manifest
+from server.accounts.models import User
+from server.patients.models import Purpose, Split, consents
+from server.photos.models import Photo
+from server.studies.models import Study
+
+
+class DatasetQuerySet(models.QuerySet["Dataset"]):
+    def lapsed(self) -> "DatasetQuerySet":
+        """Those in which a patient to learn from has lost `train` consent, or was erased."""
+        learned = ~Q(items__split=Split.TEST) & consents(Purpose.TRAIN, "items__photo__patient__")
+        counted = self.alias(left=Count("items", filter=learned, distinct=True))
+        return counted.filter(left__lt=F("photos") - F("test_photos"))
+
+
+class Dataset(models.Model):
+    """The photos that had a final label for `target`, a question's or an attribute's key."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="datasets", db_index=False)
+    target = models.CharField(max_length=50)
+    fingerprint = models.CharField(max_length=64)
+    stored_manifest = models.JSONField()
+    photos = models.PositiveIntegerField()
+    test_photos = models.PositiveIntegerField()
+    # A `census.Census`, as it stood when the dataset was first frozen.
+    census = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = DatasetQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "fingerprint"], name="dataset_once")
+        ]
+
+    @property
+    def manifest(self) -> Manifest:
+        return Manifest.from_json(self.stored_manifest)
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def consented_to(self, purpose: Purpose) -> "ItemQuerySet":
+        return self.filter(consents(purpose, "photo__patient__"))
+
+
+class Item(models.Model):
+    """One photo of a dataset, with all about it that could change later. It goes with its photo."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items", db_index=False)
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
+    patient_id = models.BigIntegerField()
+    split = models.CharField(max_length=10, choices=Split)
+    site = models.CharField(max_length=100, blank=True)
+    attributes = models.JSONField()
+    # The ids of `Label` rows, which never change, by question key.
+    labels = models.JSONField()
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "photo"], name="item_once")]

@@ -1,0 +1,69 @@
+"""What a model can learn to answer: a question, or a patient attribute taken as a choice."""
+
+from django.db.models import F, TextField, Value
+from django.db.models.expressions import Combinable
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
+
+from ml.answers import Kind
+from ml.dataset.manifest import Target
+from ml.messages import Refusal
+from server.labeling.blinding import hidden_from
+from server.patients.models import Purpose
+from server.photos.models import PhotoQuerySet
+from server.studies.models import Attribute, Member, Question, Study
+
+Subject = Question | Attribute
+
+
+def find_subject(study: Study, key: str) -> Subject:
+    questions, attributes = study.questions.all(), study.attributes.all()
+    if subject := questions.filter(key=key).first() or attributes.filter(key=key).first():
+        return subject
+    raise Refusal(
+        'The study {study} has no question or attribute "{key}". Choose one of: {known}.',
+        study=study.key,
+        key=key,
+        known=", ".join([*(q.key for q in questions), *(a.key for a in attributes)]),
+    )
+
+
+def kind_of(subject: Subject) -> Kind:
+    return Kind(subject.kind) if isinstance(subject, Question) else Kind.CHOICE
+
+
+def bounding_mask(subject: Subject) -> Question | None:
+    """An attribute is looked for within the study's first mask."""
+    if isinstance(subject, Question):
+        return subject.within
+    return subject.study.questions.filter(kind=Kind.MASK, retired=False).first()
+
+
+def as_target(question: Question) -> Target:
+    options = tuple(option.key for option in question.options)
+    return Target(question.key, Kind(question.kind), options, question.ordered, question.within_key)
+
+
+def labeled_photos(subject: Subject) -> PhotoQuerySet:
+    """The photos that a model may learn from now."""
+    photos = subject.study.photos.consented_to(Purpose.TRAIN)
+    if isinstance(subject, Question):
+        return photos.filter(cases__question=subject, cases__label__isnull=False)
+    recorded = photos.filter(patient__attributes__has_key=subject.key)
+    return recorded.exclude(Exact(option_of(subject), Value("")))
+
+
+def option_of(subject: Subject) -> Combinable:
+    """The label of one of `labeled_photos`, where it is a choice."""
+    if isinstance(subject, Question):
+        return F("cases__label__choice")
+    return Cast(KeyTextTransform(subject.key, "patient__attributes"), TextField())
+
+
+def is_blind(viewer: Member | None, subject: Subject) -> bool:
+    """Whether some of the subject's labels are hidden from the viewer."""
+    if viewer is None or not viewer.blind_as:
+        return False
+    cases = subject.cases if isinstance(subject, Question) else subject.study.cases
+    return cases.filter(hidden_from(viewer)).exists()

@@ -1,0 +1,94 @@
+"""Versions of a model against each other, and whether more labels still help."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from django.db.models import F
+
+from ml.evaluation.scores import Comparison
+from ml.evaluation.scoring import compare
+from ml.messages import Refusal
+from ml.recipes.training import FEWEST_PATIENTS_TO_SCORE
+from server.datasets.contents import consented
+from server.datasets.targets import Subject
+from server.patients.models import Split
+from server.registry.models import Model
+from server.registry.trials import as_prediction
+
+# Twice the labels for less than this, on a scale from 0 to 1, is not worth a reader's time.
+WORTHWHILE_GAIN = 0.01
+
+
+class Trend(StrEnum):
+    HELPING = "helping"
+    LEVELED_OFF = "leveled_off"
+    UNCLEAR = "unclear"
+
+
+@dataclass(frozen=True, slots=True)
+class Curve:
+    """`gain` compares the last point with `baseline`, on the same validation patients."""
+
+    points: list[Model]
+    trend: Trend
+    baseline: Model | None = None
+    gain: Comparison | None = None
+
+
+def compare_versions(first: Model, second: Model, split: Split) -> Comparison | None:
+    """On the patients whom both have answered, against the labels of the newer one's dataset.
+
+    None where those are too few.
+    """
+    if (first.study_id, first.target) != (second.study_id, second.target):
+        raise Refusal(
+            "Models {one} and {other} answer different questions, so they cannot be compared.",
+            one=first.pk,
+            other=second.pk,
+        )
+    newer = max(first, second, key=lambda model: model.version)
+    of_first, of_second = (
+        {
+            trial.photo: as_prediction(trial)
+            for trial in model.trials.filter(item__split=split)
+            .annotate(photo=F("item__photo"))
+            .order_by("pk")
+        }
+        for model in (first, second)
+    )
+    common = [
+        labeled
+        for labeled in consented(newer.dataset.items.filter(split=split))
+        if labeled.item.photo_id in of_first and labeled.item.photo_id in of_second
+    ]
+    if len({labeled.item.patient_id for labeled in common}) < FEWEST_PATIENTS_TO_SCORE:
+        return None
+    target = newer.card.target
+    return compare(
+        target,
+        [labeled.example(target) for labeled in common],
+        [of_first[labeled.item.photo_id] for labeled in common],
+        [of_second[labeled.item.photo_id] for labeled in common],
+    )
+
+
+def learning_curve(subject: Subject) -> Curve:
+    """The latest model at each number of photos, of the recipe that was trained last."""
+    versions = list(subject.study.models.filter(target=subject.key).order_by("version"))
+    recipe = versions[-1].card.trace.recipe if versions else None
+    by_size = {model.card.photos: model for model in versions if model.card.trace.recipe == recipe}
+    points = [by_size[size] for size in sorted(by_size)]
+    judged = [model for model in points if not model.card.provisional]
+    if len(judged) < 2:
+        return Curve(points, Trend.UNCLEAR)
+    *smaller, largest = judged
+    halves = [model for model in smaller if 2 * model.card.photos <= largest.card.photos]
+    baseline = halves[-1] if halves else smaller[0]
+    gain = compare_versions(baseline, largest, Split.VALIDATION)
+    trend = Trend.UNCLEAR
+    # An interval of no width says only that these few patients do not tell the two apart.
+    if gain and halves and gain.difference.low < gain.difference.high < WORTHWHILE_GAIN:
+        trend = Trend.LEVELED_OFF
+    elif gain and gain.difference.low > 0:
+        trend = Trend.HELPING
+    return Curve(points, trend, baseline, gain)

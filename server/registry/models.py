@@ -1,0 +1,124 @@
+from functools import cached_property
+
+from django.db import models
+
+from ml.estimate import Estimate
+from ml.recipes.card import Card
+from server.accounts.models import User
+from server.datasets.models import Dataset, Item
+from server.photos.models import Photo
+from server.studies.models import Question, Study
+
+
+class ModelQuerySet(models.QuerySet["Model"]):
+    def lapsed(self) -> "ModelQuerySet":
+        """Those that descend from a patient who no longer consents to training."""
+        sources = Dataset.objects.filter(pk__in=self.values("sources"))
+        descents = Model.sources.through.objects.filter(dataset__in=sources.lapsed())
+        return self.filter(pk__in=descents.values("model"))
+
+
+class Model(models.Model):
+    """A recipe's result on a dataset. `target` is the key of a question or of an attribute."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="models", db_index=False)
+    target = models.CharField(max_length=50)
+    # None for an attribute, whose models never propose.
+    question = models.ForeignKey(Question, models.CASCADE, null=True, related_name="models")
+    version = models.PositiveIntegerField()
+    stored_card = models.JSONField()
+    live = models.BooleanField(default=False)
+    # A `Message`: why the model went live after its training, or did not.
+    verdict = models.JSONField()
+
+    dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="models")
+    # The model that it started from, and the one that stood in for missing masks.
+    parent = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    masked_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    # Its own dataset and those of all its ancestors: every patient who has shaped it.
+    sources = models.ManyToManyField(Dataset, related_name="+")
+
+    automatic = models.BooleanField(default=False)
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ModelQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "target", "version"], name="version_once"),
+            models.UniqueConstraint(
+                fields=["study", "target"], condition=models.Q(live=True), name="one_live_model"
+            ),
+        ]
+
+    @cached_property
+    def card(self) -> Card:
+        return Card.from_json(self.stored_card)
+
+    @property
+    def has_lapsed(self) -> bool:
+        return Model.objects.filter(pk=self.pk).lapsed().exists()
+
+
+class ModelFile(models.Model):
+    """One file of a model's folder. Models of a study share the stored copy of equal files."""
+
+    model = models.ForeignKey(Model, models.CASCADE, related_name="files", db_index=False)
+    name = models.CharField(max_length=255)
+    sha256 = models.CharField(max_length=64)
+    stored = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "name"], name="model_file_once")]
+
+
+class Trial(models.Model):
+    """What a model answered on a photo that it has not learned from."""
+
+    model = models.ForeignKey(Model, models.CASCADE, related_name="trials", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="trials")
+    # From 0 to 1: how well the answer matches the item's label.
+    rating = models.FloatField()
+    confidence = models.FloatField()
+    box_confidences = models.JSONField()
+    answer = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["model", "item"], name="trial_once")]
+
+
+class Miss(models.Model):
+    """A photo for which a model has no valid answer, so that it is not asked again."""
+
+    model = models.ForeignKey(Model, models.CASCADE, related_name="misses")
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
+
+
+class Loop(models.Model):
+    """Whether a question retrains by itself, and at how many final labels it last did."""
+
+    question = models.OneToOneField(Question, models.CASCADE, related_name="+")
+    automatic = models.BooleanField(default=True)
+    # At the last model, and at the last automatic run, which may have failed.
+    trained_at = models.PositiveIntegerField(default=0)
+    tried_at = models.PositiveIntegerField(default=0)
+
+
+class Scoring(models.Model):
+    """A model, or results from outside, scored on a dataset's test patients."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="scorings")
+    # None for results from outside.
+    model = models.ForeignKey(Model, models.CASCADE, null=True, related_name="scorings")
+    # Empty for the test patients of all sites.
+    site = models.CharField(max_length=100, blank=True)
+    photos = models.PositiveIntegerField()
+    primary = models.CharField(max_length=50)
+    stored_metrics = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def metrics(self) -> dict[str, Estimate]:
+        return {name: Estimate(**figures) for name, figures in self.stored_metrics.items()}

@@ -1,0 +1,60 @@
+"""A live model answers the open cases, those first that readers meet first."""
+
+import time
+
+from ml.dataset.samples import Prediction
+from ml.messages import Message
+from server.jobs.models import Job, Queue, State
+from server.labeling.models import Case
+from server.registry.files import loaded
+from server.registry.live import live_model
+from server.registry.models import Model
+from server.registry.proposing import answer_or_fault, keep, samples_of, unanswered
+from server.registry.runs import PROPOSE, request_proposals
+from workers.context import JobContext
+
+BATCH = 8
+SECONDS_A_TURN = 20
+
+
+def run(job: JobContext) -> None:
+    model = job.study.models.get(pk=job.params["model"])
+    done = _answer(job, model) if _may_propose(model) and unanswered(model).exists() else 0
+    with job.finishing() as result:
+        result["proposals"] = done
+        if _may_propose(model) and unanswered(model).exists():
+            request_proposals(model)
+
+
+def _answer(job: JobContext, model: Model) -> int:
+    """Work until all is done or another job is waiting, and count the proposals."""
+    total, done, started = unanswered(model).count(), 0, time.monotonic()
+    with loaded(model, job.scratch) as predictor:
+        while _may_propose(model):
+            cases = list(unanswered(model).select_related("photo__patient")[:BATCH])
+            found: list[tuple[Case, Prediction | Message]] = []
+            for case, sample in zip(cases, samples_of(model, cases), strict=True):
+                total = max(total, number := done + len(found) + 1)
+                step = Message("Photo {number} of {count}", number=number, count=total)
+                job.advance((number - 1) / total, step)
+                found.append((case, answer_or_fault(predictor, sample)))
+            with job.transaction():
+                faults = keep(model, found)
+            if faults is None:
+                break
+            for fault in faults:
+                job.log(fault)
+            done += len(found) - len(faults)
+            if not cases or _must_yield(time.monotonic() - started):
+                break
+    return done
+
+
+def _may_propose(model: Model) -> bool:
+    return live_model(model.study, model.target) == model
+
+
+def _must_yield(seconds: float) -> bool:
+    """Other kinds of job go first. Models take turns, long enough to be worth loading them."""
+    waiting = Job.objects.filter(queue=Queue.QUICK, state=State.QUEUED)
+    return (waiting if seconds >= SECONDS_A_TURN else waiting.exclude(kind=PROPOSE)).exists()

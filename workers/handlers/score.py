@@ -1,0 +1,25 @@
+"""Score a model on today's test patients."""
+
+from server.datasets.contents import check_consent
+from server.datasets.freezing import freeze
+from server.datasets.targets import find_subject
+from server.registry.files import loaded
+from server.registry.live import check_usable
+from server.registry.scoring import check_scorable, held_for_test, record_scoring
+from server.registry.trials import examine, record_trials
+from workers.context import JobContext
+
+
+def run(job: JobContext) -> None:
+    model, site = job.study.models.get(pk=job.params["model"]), job.params["site"]
+    subject = find_subject(job.study, model.target)
+    check_usable(model)
+    check_scorable(subject, site)
+    dataset = freeze(subject, job.started_by)
+    examples = [labeled.example(model.card.target) for labeled in held_for_test(dataset, site)]
+    with loaded(model, job.scratch) as predictor:
+        sitting = examine(predictor, examples, job)
+    with job.finishing() as result:
+        check_consent(dataset)
+        record_trials(model, dataset, sitting)
+        result["scoring"] = record_scoring(dataset, model, site, sitting.scores, job.started_by).pk
