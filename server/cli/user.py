@@ -56,7 +56,7 @@ def add(name: str, study_key: str, roles: tuple[str, ...], password_stdin: bool)
     ]
     if password_stdin or not person.has_usable_password():
         told = _set_password(person, from_stdin=password_stdin)
-        return Outcome(data | told.data, [*text, *told.text])
+        return Outcome({**data, **told.data}, [*text, *told.text])
     return Outcome(data, text)
 
 

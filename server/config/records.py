@@ -25,7 +25,7 @@ class Record(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         super().save(**{**options, "force_insert": True})
 
     def delete(self, *args: Any, **kwargs: Any) -> NoReturn:

@@ -54,7 +54,7 @@ class Desk:
                 label=None, proposal=None
             )
             bounded = [pk for pk, question in self.questions.items() if question.within_id == mask]
-            condition &= ~Q(question__in=bounded) | Exists(known)
+            condition &= ~Q(question__in=bounded) | Q(Exists(known))
         return condition
 
     def vacant(self) -> Q:

@@ -54,6 +54,17 @@ class KeyField(serializers.CharField):
         return key
 
 
+class OneOfField(serializers.ChoiceField):
+    """A choice in any case, whose error lists what it takes."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if (word := str(data).strip().lower()) in self.choices:
+            return word
+        known = ", ".join(self.choices)
+        problem = Message('"{word}" is not one of: {known}.', word=str(data), known=known)
+        raise serializers.ValidationError(say(problem))
+
+
 class Named(Strict):
     """Something with a key, and a name in each language that defaults to the other's."""
 
@@ -98,7 +109,7 @@ class WithOptions(Named):
 
 
 class AttributeSerializer(WithOptions):
-    type = serializers.ChoiceField(Attribute.Type.values)
+    type = OneOfField(Attribute.Type.values)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         is_choice = attrs["type"] == Attribute.Type.CHOICE
@@ -138,13 +149,13 @@ class BoundedField(serializers.FloatField):
 
 
 class QuestionSerializer(WithOptions):
-    kind = serializers.ChoiceField([kind.value for kind in Kind])
+    kind = OneOfField([kind.value for kind in Kind])
     instructions_en = serializers.CharField(max_length=5000, allow_blank=True, default="")
     instructions_zh = serializers.CharField(max_length=5000, allow_blank=True, default="")
     ordered = serializers.BooleanField(default=False)
     within = serializers.CharField(source="within_key", allow_null=True, default=None)
     hide_outside = serializers.BooleanField(default=False)
-    answered_by = serializers.ChoiceField(
+    answered_by = OneOfField(
         [role.value for role in READERS],
         required=False,
         help_text="By default physicians answer choices, and annotators draw.",

@@ -26,7 +26,7 @@ class StudyFile:
 
 
 class _Sections(Strict):
-    title = serializers.CharField(max_length=200, default="")
+    title = serializers.CharField(max_length=200, allow_blank=True, default="")
     questions = serializers.DictField(child=serializers.DictField(), allow_empty=False)
     attributes = serializers.DictField(child=serializers.DictField(), default=dict)
 
