@@ -1,4 +1,4 @@
-import type { ComponentType } from "preact";
+import type { ComponentChildren } from "preact";
 import { exec } from "preact-iso/router";
 
 import type { Role } from "./roles";
@@ -13,7 +13,7 @@ type Params<Path extends string> = Path extends `${infer Head}/${infer Tail}`
 export interface Route<Path extends string = string> {
   path: Path;
   title: () => string;
-  load: () => Promise<ComponentType<Params<Path>>>;
+  load: () => Promise<(props: Params<Path>) => ComponentChildren>;
   /** Who may open it. Without this, everyone. */
   roles?: readonly Role[];
   /** Listed in the header, for these roles or for all who may open it. */

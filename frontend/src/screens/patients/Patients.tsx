@@ -1,0 +1,175 @@
+import { useState } from "preact/hooks";
+
+import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { t as consent } from "../../i18n/consent";
+import { t } from "../../i18n/patients";
+import { useStudy } from "../../shell";
+import { useFilters } from "../../ui/filters";
+import { Loading } from "../../ui/Loading";
+import { Pager } from "../../ui/Pager";
+import { SearchBox } from "../../ui/SearchBox";
+import { PageHeading } from "../../ui/Section";
+import { Problem, Spinner } from "../../ui/Status";
+import { useAttributes } from "./attributes";
+import { ConsentButtons, type Recorded, RecordedNotice } from "./ConsentButtons";
+import { NewPatient } from "./NewPatient";
+import "./patients.css";
+import { PatientTable, type Selection } from "./PatientTable";
+import { PURPOSES } from "./statement";
+
+type Patient = Schemas["Patient"];
+
+const LARGEST_PAGE = 500;
+
+/** A selection outlasts paging and searching, so that one can gather patients from a pile of forms. */
+function useSelection(): Selection & { all: Patient[] } {
+  const [chosen, setChosen] = useState(new Map<number, Patient>());
+  return {
+    all: [...chosen.values()],
+    has: (patient) => chosen.has(patient.id),
+    set: (patients, selected) =>
+      setChosen((before) => {
+        const after = new Map(before);
+        for (const patient of patients) {
+          if (selected) after.set(patient.id, patient);
+          else after.delete(patient.id);
+        }
+        return after;
+      }),
+  };
+}
+
+export function Patients() {
+  const study = useStudy();
+  const filters = useFilters(["search", "lacks"]);
+  const { search } = filters.values;
+  const lacks = PURPOSES.find((purpose) => purpose === filters.values.lacks);
+  const pageOf = (page: number, page_size?: number) =>
+    ok(
+      api.GET("/api/studies/{study}/patients", {
+        params: { path: { study: study.key }, query: { search, lacks, page, page_size } },
+      }),
+    );
+  const patients = useLoad(() => pageOf(filters.page), [study.key, search, lacks, filters.page]);
+  const attributes = useAttributes();
+  const selection = useSelection();
+  const [adding, setAdding] = useState(false);
+  const [recorded, setRecorded] = useState<Recorded>();
+  const selectAll = useAction(async () => {
+    const found: Patient[] = [];
+    for (let page: number | null = 1; page !== null;) {
+      const { results, next_page }: Schemas["PatientPage"] = await pageOf(page, LARGEST_PAGE);
+      found.push(...results);
+      page = next_page;
+    }
+    selection.set(found, true);
+  });
+  function onRecorded(outcome: Recorded) {
+    setRecorded(outcome);
+    selection.set(selection.all, false);
+    patients.reload();
+  }
+
+  const enrolls = study.holds("coordinator");
+  const count = patients.data?.count ?? 0;
+  const actions = (
+    <>
+      {study.holds("lead", "coordinator") && (
+        <a class="button" href={study.url("upload/patients")}>
+          {t.importTable}
+        </a>
+      )}
+      {enrolls && (
+        <button type="button" class="button primary" onClick={() => setAdding(true)}>
+          {t.add}
+        </button>
+      )}
+    </>
+  );
+  return (
+    <div class="page">
+      <PageHeading title={t.title} actions={actions} />
+      <div class="stack">
+        <div class="row">
+          <SearchBox label={t.search} value={search} onSearch={(text) => filters.set({ search: text })} />
+          <select
+            aria-label={consent.consent}
+            value={lacks ?? ""}
+            onChange={(event) => filters.set({ lacks: event.currentTarget.value })}
+          >
+            <option value="">{t.anyConsent}</option>
+            {PURPOSES.map((purpose) => (
+              <option key={purpose} value={purpose}>
+                {consent.lacks(consent.purposes[purpose])}
+              </option>
+            ))}
+          </select>
+          <span class="muted" role="status">
+            {patients.data && t.count(count)}
+          </span>
+          {patients.data && patients.loading && <Spinner />}
+        </div>
+        <RecordedNotice recorded={recorded} />
+        <Problem error={attributes.error} onRetry={attributes.reload} />
+        <Loading of={patients}>
+          {({ results }) =>
+            count === 0 ? (
+              <Nobody onClear={filters.active ? filters.clear : undefined} />
+            ) : (
+              <PatientTable
+                patients={results}
+                attributes={attributes.data ?? []}
+                selection={enrolls ? selection : undefined}
+              />
+            )
+          }
+        </Loading>
+        {patients.data && <Pager count={count} />}
+        {selection.all.length > 0 && (
+          <div class="card row patient-bar">
+            <strong role="status">{t.selected(selection.all.length)}</strong>
+            {count > selection.all.length && (
+              <button type="button" class="button quiet" onClick={() => selectAll.run()}>
+                {selectAll.busy && <Spinner />}
+                {t.selectAll(count)}
+              </button>
+            )}
+            <button
+              type="button"
+              class="button quiet patient-clear"
+              onClick={() => selection.set(selection.all, false)}
+            >
+              {t.unselect}
+            </button>
+            <ConsentButtons patients={selection.all} onRecorded={onRecorded} />
+            <Problem error={selectAll.error} />
+          </div>
+        )}
+      </div>
+      {adding && <NewPatient attributes={attributes.data ?? []} onClose={() => setAdding(false)} />}
+    </div>
+  );
+}
+
+function Nobody({ onClear }: { onClear: (() => void) | undefined }) {
+  const study = useStudy();
+  const uploads = study.holds("lead", "coordinator");
+  return onClear ? (
+    <div class="card empty">
+      <p>{t.noMatch}</p>
+      <button type="button" class="button" onClick={onClear}>
+        {t.showAll}
+      </button>
+    </div>
+  ) : (
+    <div class="card empty">
+      <h2>{t.none}</h2>
+      <p>{uploads ? t.noneWhy : t.noneYet}</p>
+      {uploads && (
+        <a class="button" href={study.url("upload")}>
+          {t.uploadPhotos}
+        </a>
+      )}
+    </div>
+  );
+}

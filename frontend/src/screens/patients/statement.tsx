@@ -1,0 +1,80 @@
+import type { Schemas } from "../../api";
+import { t } from "../../i18n/consent";
+import { Checks, TextField } from "../../ui/Form";
+
+export type Purpose = Schemas["ConsentEvent"]["purpose"];
+
+export const PURPOSES: readonly Purpose[] = ["label", "train", "share"];
+
+/** What patients said, on which day, and where it is on file. */
+export interface Statement {
+  given: boolean;
+  purposes: Purpose[];
+  reference: string;
+  date: string;
+  expires: string;
+}
+
+function today(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+}
+
+/** Consent is never ticked for the user. A withdrawal covers everything unless they narrow it. */
+export function blankStatement(given: boolean): Statement {
+  return { given, purposes: given ? [] : [...PURPOSES], reference: "", date: today(), expires: "" };
+}
+
+export function StatementFields({
+  statement,
+  onChange,
+}: {
+  statement: Statement;
+  onChange: (statement: Statement) => void;
+}) {
+  const { given, purposes, reference, date, expires } = statement;
+  const set = (changes: Partial<Statement>) => onChange({ ...statement, ...changes });
+  return (
+    <>
+      <Checks
+        label={given ? t.givenFor : t.withdrawnFor}
+        keys={PURPOSES}
+        names={t.purposes}
+        hints={t.meanings}
+        value={purposes}
+        onChange={(next) => set({ purposes: next })}
+      />
+      {purposes.length > 0 && (
+        <>
+          <TextField
+            label={t.reference}
+            hint={given ? t.referenceHint : t.withdrawalHint}
+            required
+            maxLength={200}
+            value={reference}
+            onChange={(next) => set({ reference: next })}
+          />
+          <div class="form-columns">
+            <TextField
+              label={t.date}
+              type="date"
+              required
+              max={today()}
+              value={date}
+              onChange={(next) => set({ date: next })}
+            />
+            {given && (
+              <TextField
+                label={t.expires}
+                type="date"
+                min={date}
+                value={expires}
+                onChange={(next) => set({ expires: next })}
+              />
+            )}
+          </div>
+        </>
+      )}
+    </>
+  );
+}
