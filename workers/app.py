@@ -13,6 +13,8 @@ from server.jobs import sweeper
 from server.jobs.broker import RUN_JOB, celery_app
 from server.jobs.models import Queue, Worker
 from server.jobs.processes import on_stop_signal
+from server.registry.loop import start_due_training
+from server.registry.proposing import tend_live_models
 from workers import runner
 from workers.context import stopping
 from workers.periodic import every_beat
@@ -44,7 +46,7 @@ class QueueWorker:
 
         try:
             self._sweep()
-            with every_beat(self._sweep):
+            with every_beat(self._sweep), every_beat(self._find_work):
                 app.WorkController(
                     hostname=self.name,
                     queues=[self.queue.value],
@@ -63,6 +65,13 @@ class QueueWorker:
         stopping.set()
         if not self._busy:
             raise WorkerShutdown(0)
+
+    def _find_work(self) -> None:
+        """Start the jobs that nobody has to ask for."""
+        if self.queue == Queue.QUICK:
+            tend_live_models()
+        elif not self._busy:
+            start_due_training()
 
     def _sweep(self) -> None:
         Worker.objects.update_or_create(
