@@ -1,6 +1,6 @@
 """Intervals from resampling patients, whose photos are not independent of each other."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,14 +18,23 @@ def weighted_mean(values: NDArray[np.float64] | NDArray[np.bool_], weights: Weig
     return float(weights @ values / total) if total else np.nan
 
 
-def by_patient(statistics: Mapping[str, Statistic], patients: Sequence[str]) -> dict[str, Estimate]:
-    """Each figure that these photos can tell, with its interval."""
-    bootstrap = Bootstrap(np.unique(patients, return_inverse=True)[1])
-    samples = bootstrap.tally(np.arange(len(patients)), len(patients))
-    estimates = {}
-    for name, statistic in statistics.items():
-        if not np.isnan(value := statistic(samples[0])):
-            values = np.array([statistic(each) if each.any() else np.nan for each in samples])
-            estimate = bootstrap.coefficient(values).estimate
-            estimates[name] = estimate or Estimate(value, 0.0, 1.0, bootstrap.n)
-    return estimates
+class ByPatient:
+    """The same resamples for every statistic of some photos, given each photo's patient."""
+
+    def __init__(self, patients: Sequence[str]) -> None:
+        self._bootstrap = Bootstrap(np.unique(patients, return_inverse=True)[1])
+        self._samples = self._bootstrap.tally(np.arange(len(patients)), len(patients))
+
+    def estimate(self, statistic: Statistic) -> Estimate:
+        values = self._values(statistic)
+        return self._bootstrap.coefficient(values).estimate or self._anything(values[0], low=0)
+
+    def difference(self, first: Statistic, second: Statistic) -> Estimate:
+        values = self._values(second) - self._values(first)
+        return self._bootstrap.figure(values).estimate or self._anything(values[0], low=-1)
+
+    def _values(self, statistic: Statistic) -> NDArray[np.float64]:
+        return np.array([statistic(each) if each.any() else np.nan for each in self._samples])
+
+    def _anything(self, value: float, low: float) -> Estimate:
+        return Estimate(float(value), low, 1, self._bootstrap.n)

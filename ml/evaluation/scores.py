@@ -8,6 +8,16 @@ from ml.estimate import Estimate
 
 
 @dataclass(frozen=True, slots=True)
+class Comparison:
+    """Two models on the same patients. `difference` is second minus first, paired by patient."""
+
+    metric: str
+    first: Estimate
+    second: Estimate
+    difference: Estimate
+
+
+@dataclass(frozen=True, slots=True)
 class Scores:
     """`metrics` leaves out what the labels cannot tell, such as AP50 where they hold no box.
 

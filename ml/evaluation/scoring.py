@@ -12,8 +12,8 @@ from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, L, Prediction
 from ml.evaluation.classification import balanced_accuracy, calibration_error
 from ml.evaluation.detection import Matches
-from ml.evaluation.resampling import Statistic, by_patient, weighted_mean
-from ml.evaluation.scores import Scores
+from ml.evaluation.resampling import ByPatient, Statistic, weighted_mean
+from ml.evaluation.scores import Comparison, Scores
 from ml.messages import Refusal
 
 Pairs = Iterable[tuple[Example, Prediction]]
@@ -22,6 +22,35 @@ Measures = tuple[dict[str, Statistic], NDArray[np.float64]]
 
 
 def score(target: Target, examples: Sequence[Example], predictions: Iterable[Prediction]) -> Scores:
+    statistics, ratings = _measure(target, examples, predictions)
+    resampled = ByPatient([example.sample.patient for example in examples])
+    metrics = {name: resampled.estimate(statistic) for name, statistic in statistics.items()}
+    photos = (example.sample.photo for example in examples)
+    return Scores(next(iter(metrics)), metrics, dict(zip(photos, ratings.tolist(), strict=True)))
+
+
+def compare(
+    target: Target,
+    examples: Sequence[Example],
+    first: Iterable[Prediction],
+    second: Iterable[Prediction],
+) -> Comparison:
+    """By the primary metric, which the labels alone decide."""
+    ours, _ = _measure(target, examples, first)
+    theirs, _ = _measure(target, examples, second)
+    name = next(iter(ours))
+    resampled = ByPatient([example.sample.patient for example in examples])
+    return Comparison(
+        name,
+        resampled.estimate(ours[name]),
+        resampled.estimate(theirs[name]),
+        resampled.difference(ours[name], theirs[name]),
+    )
+
+
+def _measure(
+    target: Target, examples: Sequence[Example], predictions: Iterable[Prediction]
+) -> Measures:
     if not examples:
         raise Refusal(
             'None of these patients has a final label for "{key}", so there is nothing to score.',
@@ -29,9 +58,8 @@ def score(target: Target, examples: Sequence[Example], predictions: Iterable[Pre
         )
     measure = {Kind.MASK: _masks, Kind.BOXES: _boxes, Kind.CHOICE: _choices}[target.kind]
     statistics, ratings = measure(zip(examples, predictions, strict=True))
-    metrics = by_patient(statistics, [example.sample.patient for example in examples])
-    photos = (example.sample.photo for example in examples)
-    return Scores(next(iter(metrics)), metrics, dict(zip(photos, ratings.tolist(), strict=True)))
+    once = np.ones(len(examples))
+    return {name: each for name, each in statistics.items() if not np.isnan(each(once))}, ratings
 
 
 def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:

@@ -21,7 +21,7 @@ def one_piece(inside: Inside) -> Inside:
 def regions(inside: Inside) -> dict[str, Inside]:
     """Parts of a mask that is not empty. One that is too small to measure becomes the whole."""
     depth = cv2.distanceTransform(np.pad(inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
-    depth /= depth.max()
+    depth = depth / depth.max()
     rows = np.flatnonzero(inside.any(axis=1))
     down = (np.arange(len(inside))[:, None] - rows[0]) / len(rows)
     # The outermost pixels mix with what lies behind, and move with every reader's hand.

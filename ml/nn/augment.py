@@ -17,7 +17,7 @@ def chance(like: Tensor, probability: float, *shape: int) -> Tensor:
 
 def frames(windows: Tensor, zoom: float, shift: float, degrees: float) -> Tensor:
     """Move, stretch, turn and mirror (B, 4) centers and half sizes, into (B, 2, 3) affine maps."""
-    center, half = windows.split(2, dim=1)
+    center, half = windows.chunk(2, dim=1)
     center = center + half * spread(windows, shift, 2)
     half = half * (spread(windows, zoom, 1) + spread(windows, zoom / 2, 2)).exp()
     angle = spread(windows, math.radians(degrees))

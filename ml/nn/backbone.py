@@ -15,6 +15,7 @@ from ml.nn.weights import identify, weights_file
 class Backbone(nn.Module):
     """`name` is a Hugging Face name such as "timm/resnet18.a1_in1k"."""
 
+    body: Any
     mean: Tensor
     deviation: Tensor
 
@@ -23,7 +24,7 @@ class Backbone(nn.Module):
         super().__init__()
         path = file or weights_file(name)
         try:
-            self.body: Any = timm.create_model(
+            self.body = timm.create_model(
                 name.removeprefix("timm/"),
                 pretrained=True,
                 pretrained_cfg_overlay={"file": str(path)},

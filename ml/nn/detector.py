@@ -5,7 +5,6 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torchvision.ops import generalized_box_iou_loss
 
 from ml.answers import Boxes
 from ml.dataset.samples import Example
@@ -29,7 +28,7 @@ class Detector(Pyramid):
 
     def decode(self, stages: list[Tensor]) -> Tensor:
         """(B, 5, H / 8, W / 8): a logit, then left, top, right and bottom, from -1 to 1."""
-        logit, before, after = super().decode(stages).float().split([1, 2, 2], dim=1)
+        logit, before, after = super().decode(stages).float().tensor_split([1, 3], dim=1)
         cells = _cells(logit)
         return torch.cat([logit, cells - before.exp(), cells + after.exp()], dim=1)
 
@@ -95,7 +94,7 @@ def box_loss(outputs: Tensor, boxes: Tensor) -> Tensor:
     `boxes` (B, M, 4) are centers and half sizes, padded with boxes of no size.
     """
     logits, edges = outputs[:, 0].flatten(1), outputs[:, 1:].flatten(2).mT
-    center, half = boxes.split(2, dim=2)
+    center, half = boxes.chunk(2, dim=2)
     present = (half.amin(dim=2) > 0) & (center.abs().amax(dim=2) < 1)
     cells = _cells(outputs).flatten(1).T
     width = (half / 2.5).clamp(min=1 / outputs.shape[-1])
@@ -108,5 +107,19 @@ def box_loss(outputs: Tensor, boxes: Tensor) -> Tensor:
     finding = (entropy * (logits.sigmoid() - heat).square()).sum() / heat.sum().clamp(min=10)
     corners = torch.cat([center - half, center + half], dim=2).clamp(-1, 1)
     wanted = corners.gather(1, owner[..., None].expand(-1, -1, 4))
-    misfit = generalized_box_iou_loss(edges, wanted)
+    misfit = 1 - generalized_iou(edges, wanted)
     return 2 * finding + (misfit * heat / mass).sum() / present.sum().clamp(min=1)
+
+
+def generalized_iou(a: Tensor, b: Tensor) -> Tensor:
+    """Of (..., 4) edges, pair by pair. torchvision's makes a graphics card wait for the host."""
+    lower, upper = torch.minimum(a, b), torch.maximum(a, b)
+    shared = _area(upper[..., :2], lower[..., 2:])
+    hull = _area(lower[..., :2], upper[..., 2:])
+    union = _area(a[..., :2], a[..., 2:]) + _area(b[..., :2], b[..., 2:]) - shared
+    return shared / (union + 1e-7) - (hull - union) / (hull + 1e-7)
+
+
+def _area(corner: Tensor, opposite: Tensor) -> Tensor:
+    width, height = (opposite - corner).clamp(min=0).unbind(dim=-1)
+    return width * height

@@ -9,7 +9,7 @@ from torch import nn
 
 def to_onnx(network: nn.Module, side: int, outputs: list[str], *, any_size: bool = False) -> bytes:
     """The input "photos" is (1, 3, side, side) sRGB from 0 to 1; any multiple of 32 if asked."""
-    network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    network.cpu().eval()
     free = torch.export.Dim.DYNAMIC
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):

@@ -40,7 +40,7 @@ def optimize(network: nn.Module, loss: Loss, schedule: Schedule, progress: Progr
     """Train in place, on the network's device. Returns the mean loss of every few steps."""
     device = next(network.parameters()).device
     torch.backends.cudnn.benchmark = True
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
     optimizer = torch.optim.AdamW(_groups(network, schedule), betas=(0.9, 0.98), fused=True)
     rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate(step / schedule.steps))
     gradients = _Gradients(network, device, schedule.batch, progress)
@@ -63,7 +63,7 @@ def optimize(network: nn.Module, loss: Loss, schedule: Schedule, progress: Progr
                 (step + 1) / schedule.steps,
                 Message("Training: step {step} of {steps}", step=step + 1, steps=schedule.steps),
             )
-    network.eval()
+    network.to(memory_format=torch.contiguous_format).eval()
     return curve
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import torch
-from timm.layers import LayerNorm2d
+from timm.layers.norm import LayerNorm2d
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -70,7 +70,10 @@ class Watchful(nn.Module):
 
 def _gist(stages: list[Tensor]) -> Tensor:
     # The last stage keeps little but the answer; the one before still knows what the photo shows.
-    return stages[-2].mean(dim=(2, 3))
+    features = stages[-2]
+    mean = features.mean(dim=(2, 3), keepdim=True)
+    variance = (features - mean).square().mean(dim=(2, 3))
+    return torch.cat([mean.flatten(1), (variance + 1e-6).log() / 2], dim=1)
 
 
 def _project(before: int, after: int) -> nn.Module:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 from typing import Any, Self
 
@@ -41,29 +42,39 @@ class ColorAndTexture(Recipe):
         side = SIDE[task.budget]
         onnx, weights = export_embedder(side, task.backbone)
         embedder = Network(onnx)
-        examples, descriptions = [], []
-        for _, example in task.reading(task.train, share=0.95):
-            if description := describe(example.sample, embedder, side):
-                examples.append(example)
-                descriptions.append(description)
+        descriptions = [
+            describe(example.sample, embedder, side)
+            for _, example in task.reading(task.train, 0.95)
+        ]
+        return cls.from_descriptions(
+            task, descriptions, embedder, {"weights": weights, "side": side}
+        )
+
+    @classmethod
+    def from_descriptions(
+        cls,
+        task: Task,
+        descriptions: Sequence[Description | None],
+        embedder: Network,
+        settings: Mapping[str, Any],
+    ) -> Self:
+        """The quick part of `fit`, for those who fit many times to the same photos."""
+        examples = list(compress(task.train, descriptions))
         counts = _count_options(task.target, examples)
         _report_gaps(task, examples, counts)
-
         options = list(counts)
         committee = Committee.fit(
-            stack(descriptions),
+            stack([description for description in descriptions if description]),
             np.array([options.index(example.label_as(Choice).option) for example in examples]),
             [example.sample.patient for example in examples],
         )
-        settings = {
-            "weights": weights,
-            "side": side,
+        learned = {
             "labels": [[option, count] for option, count in counts.items()],
             "evidence": dict(
                 zip(committee.judges, committee.weights.round(2).tolist(), strict=True)
             ),
         }
-        return cls(task.target, settings, embedder, committee)
+        return cls(task.target, {**settings, **learned}, embedder, committee)
 
     def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
         side = self.settings["side"]
@@ -106,22 +117,22 @@ def _count_options(target: Target, examples: Sequence[Example]) -> dict[str, int
         )
     if len(counts) == 1:
         raise Refusal(
-            'Every label of "{key}" is "{option}", so there is nothing to tell apart. '
+            'Every label of "{key}" is the same option, so there is nothing to tell apart. '
             "Label photos that show another option.",
             key=target.key,
-            option=next(iter(counts)),
         )
     return dict(sorted(counts.items()))
 
 
 def _report_gaps(task: Task, used: Sequence[Example], counts: Mapping[str, int]) -> None:
     log = task.progress.log
-    if unseen := [option for option in task.target.options if option not in counts]:
+    # Readers who must stay blind may see the log, so it names no option.
+    if unseen := len(set(task.target.options) - counts.keys()):
         log(
             Message(
-                "No training photo shows {options}, so the model never gives that answer. "
-                "Label some that do.",
-                options=", ".join(unseen),
+                "Options that no training photo shows: {count}. The model never gives those "
+                "answers. Label photos that show them.",
+                count=unseen,
             )
         )
     if empty := len(task.train) - len(used):

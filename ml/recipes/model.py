@@ -1,6 +1,6 @@
 """Use a trained model on any number of photos."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -16,6 +16,9 @@ from ml.recipes.contract import Recipe
 from ml.recipes.table import load_recipe
 
 BATCH = 8
+
+Observer = Callable[[Example, Prediction], None]
+"""Is shown each prediction as it is scored."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +43,15 @@ class Model:
         while batch := list(islice(waiting, BATCH)):
             yield from self.recipe.predict(self.within.bound(batch) if self.within else batch)
 
-    def score(self, examples: Sequence[Example]) -> Scores:
-        return score(self.target, examples, self.predict(example.sample for example in examples))
+    def score(self, examples: Sequence[Example], observe: Observer | None = None) -> Scores:
+        def predictions() -> Iterator[Prediction]:
+            answers = self.predict(example.sample for example in examples)
+            for example, prediction in zip(examples, answers, strict=True):
+                if observe:
+                    observe(example, prediction)
+                yield prediction
+
+        return score(self.target, examples, predictions())
 
     def bound(self, samples: Sequence[Sample]) -> list[Sample]:
         """Give this model's mask to each sample that has none."""

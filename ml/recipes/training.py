@@ -12,7 +12,7 @@ from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
 from ml.recipes.card import Card, Trace
 from ml.recipes.contract import Budget, Stage, Task
-from ml.recipes.model import Model
+from ml.recipes.model import Model, Observer
 from ml.recipes.table import choose_recipe, load_recipe
 
 FEWEST_PATIENTS_TO_SCORE = 5
@@ -36,6 +36,7 @@ def train(
     earlier: Path | None = None,
     backbone: Path | None = None,
     progress: Progress | None = None,
+    observe: Observer | None = None,
 ) -> Card:
     """Train a model for the question or attribute `key`, score it, and write it into `out`.
 
@@ -105,8 +106,8 @@ def train(
         trace,
         len(learned),
         count_patients(learned),
-        model.score(task.validation) if validation else None,
-        model.score(test) if scored else None,
+        model.score(task.validation, observe) if validation else None,
+        model.score(test, observe) if scored else None,
     )
     card.write(out)
     progress.advance(1, Message("Scoring the model"))

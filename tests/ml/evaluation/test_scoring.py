@@ -9,7 +9,7 @@ from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Prediction, Sample
 from ml.evaluation.detection import Matches
 from ml.evaluation.scores import Scores
-from ml.evaluation.scoring import score
+from ml.evaluation.scoring import compare, score
 from ml.messages import Refusal
 
 
@@ -125,6 +125,20 @@ def test_a_perfect_score_on_five_patients_keeps_the_exact_binomial_doubt():
 def test_one_patient_gives_a_score_that_could_be_anything():
     estimate = chosen("ab", "aa", patients="pp").headline
     assert (estimate.value, estimate.low, estimate.high, estimate.n) == (0.5, 0, 1, 1)
+
+
+def test_a_comparison_is_paired_so_a_steady_gain_shows_through_wide_intervals():
+    truth = Mask(100, 1, (0, 100))
+    examples = [Example(Sample(str(n), bytes, str(n)), truth) for n in range(8)]
+    first, second = (
+        [Prediction(Mask(100, 1, (0, width, 100 - width)), 1) for width in range(start, 90, 10)]
+        for start in (10, 12)
+    )
+    result = compare(Target("q", Kind.MASK), examples, first, second)
+    assert result.metric == "dice"
+    assert result.second.low < result.first.value
+    assert result.difference.value == pytest.approx(result.second.value - result.first.value)
+    assert 0 < result.difference.low < result.difference.high < 0.04
 
 
 def test_scores_survive_json():

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from torchvision.ops import generalized_box_iou
 
 from ml.nn import augment, canvases
 from ml.nn.canvases import Canvases, Deck
-from ml.nn.detector import box_loss, boxes_in_view
+from ml.nn.detector import box_loss, boxes_in_view, generalized_iou
 from ml.nn.windows import Window
 from ml.recipes.light_boxes import merge_votes
 
@@ -36,6 +37,12 @@ def test_a_box_follows_what_it_holds_through_any_frame():
     for (view,), (moved,) in zip(views, boxes_in_view(box, frames), strict=True):
         seen = Window.around(view.numpy() > 0.5).on(Window.whole(oval))
         assert moved.tolist() == pytest.approx(seen, abs=0.02)
+
+
+def test_generalized_iou_is_that_of_torchvision():
+    a, b = torch.rand(2, 50, 2, 2).sort(dim=2).values.flatten(2)
+    expected = generalized_box_iou(a, b).diagonal()
+    torch.testing.assert_close(generalized_iou(a, b), expected, rtol=0, atol=1e-4)
 
 
 def test_the_box_loss_leads_to_any_number_of_boxes():

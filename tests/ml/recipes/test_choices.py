@@ -79,7 +79,7 @@ def test_three_labels_give_an_unsure_model_that_says_what_it_lacks(drawn, progre
     recipe = ColorAndTexture.fit(Task(target, examples, progress=progress))
 
     unseen = [each for each in target.options if all(e.label.option != each for e in examples)]
-    assert f"No training photo shows {', '.join(unseen)}, so" in progress.lines[0]
+    assert f"Options that no training photo shows: {len(unseen)}." in progress.lines[0]
     assert progress.lines[1].startswith("Photos with no mask: 1.")
     for prediction in recipe.predict(dataset.samples(Split.TEST, within="mask")):
         assert prediction.confidence < 0.7

@@ -23,7 +23,7 @@ GOOD_ENOUGH = {Kind.MASK: 0.95, Kind.BOXES: 0.8, Kind.CHOICE: 0.8}
 NOTHING_TO_LEARN = {
     Kind.MASK: (Mask(200, 150, (200 * 150,)), "is empty"),
     Kind.BOXES: (Boxes(()), "No photo has a box"),
-    Kind.CHOICE: (Choice("red"), 'is "red"'),
+    Kind.CHOICE: (Choice("red"), "the same option"),
 }
 
 

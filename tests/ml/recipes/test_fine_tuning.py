@@ -1,14 +1,20 @@
+from contextlib import nullcontext
+from types import SimpleNamespace
+
 import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
+from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
-from ml.nn import augment
+from ml.evaluation.scores import Scores
+from ml.nn import augment, export
 from ml.nn.backbone import Backbone
 from ml.nn.weights import CONVNEXT
 from ml.recipes import network_recipe
 from ml.recipes.contract import Budget, Task
+from ml.recipes.model import Model
 from ml.recipes.network_recipe import STATE
 from ml.recipes.table import load_recipe
 from ml.recipes.training import train
@@ -20,6 +26,10 @@ pytestmark = pytest.mark.usefixtures("pretrained")
 def briefly(drawn, tmp_path, monkeypatch):
     """Train a mask model for two steps, and return its trace and its weights."""
     monkeypatch.setitem(network_recipe.MOST_STEPS, Budget.STANDARD, 2)
+    # Exporting takes longer than the training, and the contract tests cover it.
+    monkeypatch.setattr(export, "to_onnx", lambda *arguments, **options: b"")
+    monkeypatch.setattr(network_recipe, "Network", lambda onnx: SimpleNamespace(onnx=onnx))
+    monkeypatch.setattr(Model, "score", lambda *arguments: Scores("dice", {}, {}))
 
     def run(out, **options):
         card = train(drawn(train=2, validation=5), "mask", tmp_path / out, device="cpu", **options)
@@ -58,13 +68,23 @@ def test_a_given_backbone_takes_the_place_of_the_public_weights(briefly, tmp_pat
 def test_colors_are_changed_only_for_an_outline(drawn, monkeypatch, key, within, recolored):
     calls = []
     monkeypatch.setattr(augment, "recolor", lambda photos: calls.append(1) or photos)
-    dataset = Dataset(drawn(train=4))
-    target = Target(key, dataset.target(key).kind, within=within)
-    task = Task(target, dataset.examples(target, Split.TRAIN))
+    losses = first_losses(drawn(train=4), Target(key, Kind(key), within=within), "cpu")
+    assert losses.isfinite().all()
+    assert bool(calls) == recolored
+
+
+@pytest.mark.parametrize("key", ["mask", "boxes"])
+def test_a_training_step_stays_on_its_device(drawn, monkeypatch, key):
+    """Meta tensors stand in for a card: they refuse to mix with the host's, or to be read."""
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (2**33, 2**33))
+    monkeypatch.setattr(torch, "autocast", lambda *arguments, **options: nullcontext())
+    assert first_losses(drawn(train=4), Target(key, Kind(key)), "meta").is_meta
+
+
+def first_losses(folder, target, device):
+    task = Task(target, Dataset(folder).examples(target, Split.TRAIN), device=device)
     recipe = load_recipe(target.kind, None)
     network, lessons = recipe.build(task, recipe.plan(task))
     for index, example in enumerate(task.train):
         lessons.add(index, example)
-    for step in range(2):
-        assert lessons.loss(network, step, 2).isfinite()
-    assert bool(calls) == recolored
+    return torch.stack([lessons.loss(network.to(device), step, 2) for step in range(2)])

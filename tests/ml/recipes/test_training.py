@@ -74,6 +74,12 @@ def test_under_five_validation_patients_are_trained_on_however_many_photos(run, 
     assert "not yet scored" in progress.lines[1]
 
 
+def test_an_observer_sees_each_scored_prediction_once(run, drawn):
+    seen = []
+    run(drawn(train=3, validation=5, test=6), observe=lambda example, _: seen.append(example))
+    assert splits(seen) == ["validation"] * 5 + ["test"] * 6
+
+
 def test_three_labels_are_trained_on_with_a_warning(run, drawn, progress):
     run(drawn(train=3), progress=progress)
     assert any("only 3 labels" in line for line in progress.lines)
