@@ -22,7 +22,7 @@ export interface Route<Path extends string = string> {
 
 /** Checks that the screen takes the parts of its path as props. */
 export function route<Path extends string>(entry: Route<Path>): Route {
-  return entry as unknown as Route;
+  return entry;
 }
 
 export interface Match {

@@ -103,7 +103,7 @@ export function TextField({
         <input
           {...ids}
           {...input}
-          type={type as "text"}
+          type={type}
           value={value}
           onInput={(event) => onChange(event.currentTarget.value)}
         />
@@ -181,7 +181,7 @@ export function Check({
   return (
     <label class="form-check">
       <input
-        type={(group ? "radio" : "checkbox") as "checkbox"}
+        type={group ? "radio" : "checkbox"}
         name={group}
         checked={value}
         disabled={disabled}
