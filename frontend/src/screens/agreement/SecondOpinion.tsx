@@ -1,0 +1,86 @@
+import { useState } from "preact/hooks";
+
+import { api, ok, type Schemas, useLoad } from "../../api";
+import { formatPercent } from "../../i18n";
+import { t } from "../../i18n/agreement";
+import { t as labels } from "../../i18n/labels";
+import { type Question, useStudy } from "../../shell";
+import { withQuery } from "../../ui/filters";
+import { Loading } from "../../ui/Loading";
+import { Section } from "../../ui/Section";
+import { Thumbnail } from "../cases/Thumbnail";
+import { optionName } from "../cases/wording";
+import { downloadUrl, type Scope } from "./statistics";
+
+const AT_FIRST = 10;
+
+export function SecondOpinion({ question, scope }: { question: Question; scope: Scope }) {
+  const study = useStudy();
+  const [all, setAll] = useState(false);
+  const opinion = useLoad(
+    () =>
+      ok(api.GET("/api/studies/{study}/questions/{question}/agreement/second-opinion", { params: scope })),
+    [],
+  );
+  return (
+    <Section title={t.doubts} about={t.doubtsHint}>
+      <Loading of={opinion}>
+        {({ checked, doubted, doubts, reason }) =>
+          doubted === 0 ? (
+            <p>{reason ?? t.noDoubts(checked)}</p>
+          ) : (
+            <>
+              <ul class="case-grid">
+                {(all ? doubts : doubts.slice(0, AT_FIRST)).map((doubt) => (
+                  <li key={doubt.case}>
+                    <Doubt question={question} doubt={doubt} />
+                  </li>
+                ))}
+              </ul>
+              <p class="row">
+                <span class="muted">{t.doubted(doubted, checked)}</span>
+                {!all && doubts.length > AT_FIRST && (
+                  <button type="button" class="button small" onClick={() => setAll(true)}>
+                    {t.showAll(doubts.length)}
+                  </button>
+                )}
+              </p>
+            </>
+          )
+        }
+      </Loading>
+      {study.holds("lead", "researcher") && (
+        <div class="row">
+          {Object.entries(t.answers).map(([method, label]) => (
+            <a key={method} class="button small" href={downloadUrl(scope, "answers", { method })} download>
+              {label}
+            </a>
+          ))}
+          <span class="hint">{t.answersHint}</span>
+        </div>
+      )}
+    </Section>
+  );
+}
+
+function Doubt({ question, doubt }: { question: Question; doubt: Schemas["Doubt"] }) {
+  const line = (name: string, option: string, probability: number) => (
+    <span class="row spread">
+      <span class="muted">{name}</span>
+      {optionName(question, option)} · {formatPercent(probability)}
+    </span>
+  );
+  return (
+    <a
+      class="case-card"
+      href={withQuery(useStudy().url(`photos/${doubt.photo}`), { question: question.key })}
+    >
+      <Thumbnail photo={doubt.photo} />
+      <div class="case-caption">
+        <strong>{labels.photo(doubt.photo)}</strong>
+        {line(doubt.adjudicated ? t.adjudicated : t.finalLabel, doubt.final, doubt.final_probability)}
+        {line(t.likeliest, doubt.likeliest, doubt.probability)}
+      </div>
+    </a>
+  );
+}

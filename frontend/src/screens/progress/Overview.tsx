@@ -1,0 +1,39 @@
+import "./progress.css";
+
+import { api, ok, useLoad } from "../../api";
+import { t } from "../../i18n/progress";
+import { useStudy } from "../../shell";
+import { Loading } from "../../ui/Loading";
+import { NextSteps } from "./NextSteps";
+import { Notes } from "./Notes";
+import { QuestionProgress } from "./QuestionProgress";
+
+export function Overview() {
+  const study = useStudy();
+  const progress = useLoad(
+    () => ok(api.GET("/api/studies/{study}/progress", { params: { path: { study: study.key } } })),
+    [],
+  );
+  return (
+    <div class="page">
+      <h1>{study.title}</h1>
+      <Loading of={progress}>
+        {(rows) => (
+          <>
+            {rows.length > 0 ? <NextSteps rows={rows} /> : <p class="card empty muted">{t.noQuestions}</p>}
+            {rows.some(({ total }) => total > 0) && (
+              <>
+                <section class="progress-questions" aria-label={t.questions}>
+                  {rows.map((row) => (
+                    <QuestionProgress key={row.question} row={row} onRevealed={progress.reload} />
+                  ))}
+                </section>
+                {study.holds("lead") && <Notes />}
+              </>
+            )}
+          </>
+        )}
+      </Loading>
+    </div>
+  );
+}
