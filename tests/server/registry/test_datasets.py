@@ -1,0 +1,92 @@
+import datetime
+
+import pytest
+
+from ml.answers import Choice, from_json
+from ml.dataset.manifest import Split
+from ml.dataset.read import Dataset as Folder
+from ml.progress import Silent
+from server.datasets.contents import ConsentEnded, write_folder
+from server.datasets.models import Dataset
+from server.patients.models import Patient
+from tests.server.clinic import rectangle
+
+
+def freeze(shop, target="color"):
+    return shop.lead.post("datasets", {"target": target})
+
+
+def test_the_flow_accounts_for_every_patient(shop):
+    first, _, _ = shop.labeled(3, ["color"])
+    shop.labeled(1, ["color"], patient=first.patient)
+    shop.labeled(2, ["color"], consent=["label", "share"])
+    shop.unlabeled()
+    frozen = freeze(shop)
+    assert frozen["flow"] == {"enrolled": 6, "no_consent": 2, "not_final": 1, "used": 3}
+    train = {"split": "train", "patients": 3, "photos": 4, "options": {"pale": 1, "red": 3}}
+    assert frozen["splits"][0] == train
+
+
+def test_expired_consent_keeps_a_patient_out(shop):
+    expired, _ = shop.labeled(2, ["color"])
+    Patient.objects.filter(pk=expired.patient_id).update(train_until=datetime.date(2020, 1, 1))
+    assert freeze(shop)["photos"] == 1
+
+
+def test_unchanged_labels_give_the_same_dataset(shop):
+    shop.labeled(2, ["color"])
+    first = freeze(shop)
+    shop.unlabeled()
+    assert freeze(shop)["id"] == first["id"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [("color", Choice("purple")), ("tongue", from_json(rectangle(0, 0, 9, 9)))],
+)
+def test_a_correction_makes_a_new_dataset_and_leaves_the_old_one(shop, question, answer):
+    (photo,) = shop.labeled(1, ["color", "tongue"])
+    old = freeze(shop)
+    shop.label(photo, question, answer)
+    new = freeze(shop)
+    assert new["fingerprint"] != old["fingerprint"]
+
+    def labels(dataset):
+        return shop.lead.get(f"datasets/{dataset['id']}/items")["results"][0]["labels"]
+
+    assert labels(old) == {"color": {"choice": "red"}, "tongue": rectangle(10, 8, 20, 16)}
+    assert from_json(labels(new)[question]) == answer
+
+
+def test_the_folder_holds_labels_masks_and_splits_but_no_code_or_name(shop, tmp_path):
+    (photo,) = shop.labeled(
+        1, ["color", "tongue"], split="validation", name="Zhang San.png", age=40
+    )
+    write_folder(Dataset.objects.get(pk=freeze(shop)["id"]), tmp_path / "out", Silent())
+    folder = Folder(tmp_path / "out")
+    (example,) = folder.examples(folder.target("color"), Split.VALIDATION)
+    assert example.label == Choice("red")
+    assert example.sample.within == from_json(rectangle(10, 8, 20, 16))
+    assert example.sample.attributes == {"age": 40}
+    assert example.sample.pixels()[8, 10].tolist() == [220, 60, 60]
+    table = (tmp_path / "out" / "patients.csv").read_text()
+    assert photo.patient.code not in table
+    assert "Zhang" not in table
+
+
+def test_a_patient_who_withdraws_after_freezing_is_never_written(shop, tmp_path):
+    gone, kept = shop.labeled(2, ["color"])
+    frozen = freeze(shop)
+    shop.withdraw(gone)
+    with pytest.raises(ConsentEnded):
+        write_folder(Dataset.objects.get(pk=frozen["id"]), tmp_path / "out", Silent())
+    assert [path.stem for path in tmp_path.glob("out/photos/*")] == [str(kept.pk)]
+    assert not (tmp_path / "out" / "manifest.json").exists()
+    assert shop.lead.get(f"datasets/{frozen['id']}")["lapsed"]
+    assert shop.lead.get(f"datasets/{frozen['id']}/items")["count"] == 1
+
+
+def test_freezing_takes_no_query_for_each_photo(shop, django_assert_max_num_queries):
+    shop.labeled(30, ["color", "tongue"])
+    with django_assert_max_num_queries(29):
+        freeze(shop)
