@@ -46,10 +46,10 @@ export function Editor({ picture, kind, question = kind, value, onChange }: Prop
   const drawing = drawings.get(question);
   useLayoutEffect(() => drawing?.adopt(value), [drawing, value]);
 
-  const [name, size, hidden] = [toolName.value, brushSize.value, bare.value];
+  const [name, hidden] = [toolName.value, bare.value];
   const tool = useMemo(
-    () => (drawing instanceof MaskDrawing ? maskTool(drawing, name, size) : drawing),
-    [drawing, name, size],
+    () => (drawing instanceof MaskDrawing ? maskTool(drawing, name) : drawing),
+    [drawing, name],
   );
   useKeys({ "Ctrl+Shift+z": () => drawing?.redo() });
 
@@ -107,11 +107,11 @@ function UndoControls({ drawing }: { drawing: MaskDrawing | BoxDrawing }) {
   );
 }
 
-function maskTool(drawing: MaskDrawing, name: MaskToolName, size: number): Tool | undefined {
+function maskTool(drawing: MaskDrawing, name: MaskToolName): Tool | undefined {
   switch (name) {
     case "brush":
     case "eraser":
-      return drawing.brush(size, name === "eraser");
+      return drawing.brush(brushSize, name === "eraser");
     case "outline":
       return drawing.outline();
     case "polygon":

@@ -29,7 +29,7 @@ export function ToolButton({ icon, label, keys, pressed, disabled, onClick }: Pr
     >
       <span class="tool-face">
         <Icon path={ICONS[icon]} />
-        {keys.length === 1 && <span class="tool-key">{keys}</span>}
+        {keys.length === 1 && <span class="tool-key" data-key={keys} />}
       </span>
       <span class="tool-caption">{label}</span>
     </button>

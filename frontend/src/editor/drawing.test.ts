@@ -102,6 +102,6 @@ test("an outline can cut away", () => {
 
 test("a stroke that changes nothing is no step", () => {
   const { drawing, answers } = open(MaskDrawing, { mask: { width: 100, height: 80, runs: [0, 8000] } });
-  drag(drawing.brush(10, false), [20, 20], [40, 40]);
+  drag(drawing.brush({ value: 10 }, false), [20, 20], [40, 40]);
   expect([answers, drawing.canUndo]).toEqual([[], false]);
 });

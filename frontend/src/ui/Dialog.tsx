@@ -15,13 +15,21 @@ interface Props {
 export function Dialog({ title, onClose, wide, children }: Props) {
   const element = useRef<HTMLDialogElement>(null);
   const titleId = useId();
+  const latestOnClose = useRef(onClose);
+  latestOnClose.current = onClose;
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
-    return () => dialog?.close();
+    const closed = () => latestOnClose.current();
+    dialog?.addEventListener("close", closed);
+    return () => {
+      // The owner has moved on, perhaps to another dialog, which this event must not close.
+      dialog?.removeEventListener("close", closed);
+      dialog?.close();
+    };
   }, []);
   return (
-    <dialog ref={element} class={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onClose={onClose}>
+    <dialog ref={element} class={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId}>
       <h2 id={titleId}>{title}</h2>
       {children}
       {/* Last, so that focus starts on the dialog's own first control. */}

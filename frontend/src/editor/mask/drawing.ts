@@ -32,9 +32,9 @@ export class MaskDrawing extends Drawing<Region> {
   }
 
   /** The diameter is in screen pixels, so zooming in gives a finer brush. */
-  brush(diameter: number, erases: boolean): Tool {
+  brush(diameter: { readonly value: number }, erases: boolean): Tool {
     const press = (start: Contact): Drag => {
-      const radius = Math.max(diameter / 2 / start.scale, FINEST_RADIUS);
+      const radius = Math.max(diameter.value / 2 / start.scale, FINEST_RADIUS);
       const operation = erases || start.erasing ? subtraction : union;
       let last: Point = start;
       const move = (to: Point) => {

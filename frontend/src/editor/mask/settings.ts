@@ -8,4 +8,4 @@ export const BRUSH_SIZES = { min: 2, max: 160 };
 
 export const toolName = preference<MaskToolName>("mask.tool", "brush");
 export const brushSize = preference("mask.brush", 32);
-export const opacity = preference("mask.opacity", 0.3);
+export const opacity = preference("mask.opacity", 0.2);

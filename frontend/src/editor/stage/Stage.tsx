@@ -2,7 +2,7 @@ import type { Signal } from "@preact/signals";
 import type { ComponentChildren, RefObject } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { formatPercent } from "../../i18n";
+import { formatNumber } from "../../i18n";
 import { t } from "../../i18n/editor";
 import { Icon } from "../../ui/Icon";
 import { isControl, type Keys, runKey, useKeys } from "../../ui/keys";
@@ -145,7 +145,7 @@ export function Stage({ picture, view, tool, pageKeys, children }: Props) {
         </button>
         <button type="button" class="button quiet" title={t.fit} onClick={() => (view.value = FIT)}>
           <span class="visually-hidden">{t.fit}</span>
-          {formatPercent(view.value.zoom)}
+          {formatNumber(view.value.zoom, 1)}×
         </button>
         <button type="button" class="button quiet" title={t.zoomIn} onClick={() => input.zoom(ZOOM_STEP)}>
           <Icon path={ICONS.zoomIn} />

@@ -31,7 +31,9 @@ export function QuestionPanel({ sheet, ask, question, disabled, onChoose, onOpen
   const answer = sheet.answerTo(ask);
   const proposed = sheet.showsProposal(ask);
   const summary = answer ? describe(answer, question) : "";
-  const instructions = instructionsOf(question) || t.howTo[question.kind];
+  // A proposal of nothing leaves no mark on the photo, so it is spelled out.
+  const proposalSummary = summary === t.noneHere ? t.proposalOfNothing : t.proposal;
+  const instructions = instructionsOf(question) || (ask.proposal ? t.howToCheck : t.howTo[question.kind]);
   const changed = ask.answer && JSON.stringify(answer) !== JSON.stringify(ask.answer);
 
   return (
@@ -43,7 +45,7 @@ export function QuestionPanel({ sheet, ask, question, disabled, onChoose, onOpen
     >
       <button type="button" class="reading-heading" aria-current={active} onClick={() => sheet.visit(ask)}>
         <strong>{name}</strong>
-        <span>{proposed ? t.proposed(summary) : summary}</span>
+        <span>{proposed ? proposalSummary : summary}</span>
       </button>
       <div class="reading-body">
         {ask.comment && <p class="reading-remark">{t.sentBack(ask.comment)}</p>}
