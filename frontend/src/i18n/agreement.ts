@@ -96,7 +96,7 @@ export const t = catalog({
 
     doubts: "Finals worth another look",
     doubtsHint:
-      "A second opinion (Dawid-Skene) weighs each reader by their habits, and finds these final labels unlikely. It never changes one.",
+      "A second opinion (Dawid-Skene) weighs each reader by their habits, and points at final labels that are unlikely. It never changes one.",
     noDoubts: (checked: number) =>
       `It doubts none of the ${counted(checked, "final label")} that it could check.`,
     doubted: (doubted: number, checked: number) => `${doubted} of ${counted(checked, "final label")}`,
@@ -196,7 +196,7 @@ export const t = catalog({
 
     doubts: "值得复核的最终标签",
     doubtsHint:
-      "第二意见（Dawid-Skene）根据每位判读者的习惯加权，认为这些最终标签可能性较低。它不会更改任何标签。",
+      "第二意见（Dawid-Skene）根据每位判读者的习惯加权，指出可能性较低的最终标签。它不会更改任何标签。",
     noDoubts: (checked) => `在可检查的 ${checked} 个最终标签中，未发现可疑者。`,
     doubted: (doubted, checked) => `${checked} 个最终标签中的 ${doubted} 个`,
     likeliest: "最可能",

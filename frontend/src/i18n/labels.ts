@@ -52,7 +52,7 @@ export const t = catalog({
         "You will see every case that is no longer pending. Photos that still wait for your reading stay hidden.",
     },
     revealCost:
-      "You can never again read what you reveal, or correct your own reading of it. This cannot be undone, and goes on record.",
+      "You stop being a reader of what you reveal: you are not asked about it again, and cannot correct your answer. This cannot be undone, and goes on record.",
     revealConfirm: "Reveal",
     revealed: (n: number) =>
       n === 0 ? "There is nothing to reveal at present." : `Revealed ${counted(n, "case")}.`,

@@ -65,6 +65,25 @@ export const STUDY_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/agreement/Agreement")).QuestionAgreement,
   }),
   route({
+    path: "models",
+    roles: ["lead", "researcher"],
+    nav: true,
+    title: () => t.screens.models,
+    load: async () => (await import("../screens/models/Models")).Models,
+  }),
+  route({
+    path: "models/of/:target",
+    roles: ["lead", "researcher"],
+    title: () => t.screens.models,
+    load: async () => (await import("../screens/models/SubjectModels")).SubjectModels,
+  }),
+  route({
+    path: "models/:model",
+    roles: ["lead", "researcher"],
+    title: () => t.screens.models,
+    load: async () => (await import("../screens/models/Model")).Model,
+  }),
+  route({
     path: "patients",
     roles: STAFF,
     nav: ["lead", "coordinator", "researcher"],

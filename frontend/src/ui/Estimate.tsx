@@ -34,7 +34,7 @@ export function Estimate({ figure, format }: Props) {
         {low !== null && high !== null && (
           <span title={t.intervalName}>{t.interval(format(low), format(high))}</span>
         )}
-        {n !== null && <span> · {t.sample(formatNumber(n))}</span>}
+        {n !== null && <span> {t.sample(formatNumber(n))}</span>}
       </span>
     </span>
   );

@@ -81,14 +81,7 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
               <span class="hint">{ruleText(question)}</span>
             </div>
             {draft ? (
-              <>
-                <p class="hint">{t.editingHint}</p>
-                {candidates.length > 0 && (
-                  <div class="ruling-reference">
-                    <Viewer picture={picture} layers={candidates} difference />
-                  </div>
-                )}
-              </>
+              <p class="hint">{t.editingHint}</p>
             ) : (
               <Candidates candidates={candidates} chosen={chosen} drawn={drawn} onChoose={setChosenId} />
             )}
@@ -120,6 +113,11 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
           {!draft && drawn && candidates.length > 1 && <LayoutSwitch />}
         </div>
         <div class="stack">
+          {draft && candidates.length > 0 && (
+            <div class="ruling-reference">
+              <Viewer picture={picture} layers={candidates} difference />
+            </div>
+          )}
           {instructions && (
             <details>
               <summary>{t.instructions}</summary>

@@ -7,6 +7,7 @@ import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
 import { Problem } from "../../ui/Status";
+import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
 import { useAskedQuestions } from "../cases/questions";
 import { HiddenCases } from "../cases/Reveal";
@@ -93,10 +94,9 @@ export function Disputes() {
                             study.questions.find(({ key }) => key === question) ?? { key: question },
                           )}
                         </strong>
-                        <span class="row spread">
-                          <span class="muted">{labels.photo(photo)}</span>
+                        <CaptionLine name={labels.photo(photo)}>
                           <CaseStatus status={status} />
-                        </span>
+                        </CaptionLine>
                       </div>
                     </a>
                   </li>

@@ -35,7 +35,7 @@ export function OtherRulings({ rule }: { rule: Action<[Ruling]> }) {
     );
   }
   return (
-    <div class="ruling-buttons" role="group" aria-label={t.otherWays}>
+    <div class="ruling-others" role="group" aria-label={t.otherWays}>
       {ACTS.map((one) => (
         <button key={one.act} type="button" class="button small" onClick={() => setAsking(one)}>
           {t.acts[one.act]} <Key name={one.key} />

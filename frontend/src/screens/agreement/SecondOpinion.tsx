@@ -8,6 +8,7 @@ import { type Question, useStudy } from "../../shell";
 import { withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Section } from "../../ui/Section";
+import { CaptionLine } from "../cases/CaptionLine";
 import { Thumbnail } from "../cases/Thumbnail";
 import { optionName } from "../cases/wording";
 import { downloadUrl, type Scope } from "./statistics";
@@ -65,10 +66,9 @@ export function SecondOpinion({ question, scope }: { question: Question; scope: 
 
 function Doubt({ question, doubt }: { question: Question; doubt: Schemas["Doubt"] }) {
   const line = (name: string, option: string, probability: number) => (
-    <span class="row spread">
-      <span class="muted">{name}</span>
+    <CaptionLine name={name}>
       {optionName(question, option)} · {formatPercent(probability)}
-    </span>
+    </CaptionLine>
   );
   return (
     <a

@@ -1,45 +1,56 @@
 import "./cases.css";
 
-import type { Picture } from "../../editor";
+import type { Answer, Picture } from "../../editor";
+import { pathOf } from "../../editor/mask/border";
+import { decode } from "../../editor/mask/region";
 import { useStudy } from "../../shell";
 
-type Sketch = number[][][];
+interface Size {
+  width: number;
+  height: number;
+}
 
 export function pictureUrl(study: string, photo: number, size: "thumbnail" | "screen" | "full"): string {
   return `/api/studies/${encodeURIComponent(study)}/photos/${photo}/picture?size=${size}`;
 }
 
-export function pictureOf(study: string, photo: number, size: { width: number; height: number }): Picture {
+export function pictureOf(study: string, photo: number, { width, height }: Size): Picture {
   return {
     url: pictureUrl(study, photo, "screen"),
     fullUrl: pictureUrl(study, photo, "full"),
-    width: size.width,
-    height: size.height,
+    width,
+    height,
   };
 }
 
-interface Props {
-  photo: number;
-  /** Outlines in pixels of a photo of this size. */
-  over?: { width: number; height: number; solid: Sketch; dashed: Sketch };
+/** Two SVG paths, in pixels of a photo of this size. */
+export interface Outlines extends Size {
+  solid: string;
+  dashed?: string;
 }
 
-/** Decoration: the link around it names the photo. */
-export function Thumbnail({ photo, over }: Props) {
-  const study = useStudy().key;
+export function Thumbnail({ photo, over }: { photo: number; over?: Outlines }) {
+  return <StillPicture url={pictureUrl(useStudy().key, photo, "thumbnail")} over={over} />;
+}
+
+/** Decoration: the caption beside it names the photo and its answers. */
+export function StillPicture({ url, over }: { url: string; over?: Outlines }) {
   return (
     <div class="case-thumbnail">
-      <img src={pictureUrl(study, photo, "thumbnail")} alt="" loading="lazy" />
+      <img src={url} alt="" loading="lazy" />
       {over && (
         <svg viewBox={`0 0 ${over.width} ${over.height}`} aria-hidden="true">
-          <path class="solid" d={pathOf(over.solid)} />
-          <path class="dashed" d={pathOf(over.dashed)} />
+          <path class="solid" d={over.solid} />
+          <path class="dashed" d={over.dashed} />
         </svg>
       )}
     </div>
   );
 }
 
-function pathOf(sketch: Sketch): string {
-  return sketch.map((polygon) => `M${polygon.flat().join(" ")}Z`).join("");
+export function pathOfAnswer(answer: Answer): string {
+  if ("boxes" in answer) {
+    return answer.boxes.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}Z`).join("");
+  }
+  return "mask" in answer ? pathOf(decode(answer.mask)) : "";
 }

@@ -5,7 +5,7 @@ import { t } from "../../i18n/labels";
 import type { Question } from "../../shell";
 import { parseRule } from "../settings/rule";
 
-export function optionName(question: Question, key: string): string {
+export function optionName(question: Pick<Question, "options">, key: string): string {
   return localized(question.options.find((option) => option.key === key) ?? { key });
 }
 
@@ -20,7 +20,7 @@ export function answerOf(holder: { answer: Schemas["Answer"] }): Answer {
 }
 
 export function answerText(
-  question: Question,
+  question: Pick<Question, "options">,
   { choice, boxes, mask, cannot_assess }: Schemas["Answer"],
 ): string {
   if (choice !== undefined) return optionName(question, choice);

@@ -4,8 +4,9 @@ import { t as labels } from "../../i18n/labels";
 import { t } from "../../i18n/photos";
 import { type Question, useStudy } from "../../shell";
 import { withQuery } from "../../ui/filters";
+import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
-import { Thumbnail } from "../cases/Thumbnail";
+import { type Outlines, Thumbnail } from "../cases/Thumbnail";
 import { caseText } from "../cases/wording";
 
 type Photo = Schemas["Photo"];
@@ -22,9 +23,12 @@ export function askedOf(photo: Photo, questions: readonly Question[]): Asked[] {
   );
 }
 
-function sketchesOf({ width, height }: Photo, asked: readonly Asked[]) {
+function sketchesOf({ width, height }: Photo, asked: readonly Asked[]): Outlines {
   const drawn = (kind: Question["kind"]) =>
-    asked.flatMap((one) => (one.question.kind === kind ? (one.case.sketch ?? []) : []));
+    asked
+      .flatMap((one) => (one.question.kind === kind ? (one.case.sketch ?? []) : []))
+      .map((polygon) => `M${polygon.flat().join(" ")}Z`)
+      .join("");
   return { width, height, solid: drawn("mask"), dashed: drawn("boxes") };
 }
 
@@ -49,10 +53,9 @@ export function PhotoCard({ photo, only }: { photo: Photo; only: string }) {
         {asked
           .filter((one) => !one.case.hidden && one.case.status !== "pending")
           .map((one) => (
-            <span key={one.case.id} class="row spread">
-              <span class="muted">{localized(one.question)}</span>
+            <CaptionLine key={one.case.id} name={localized(one.question)}>
               <CaseStatus status={one.case.status} text={caseText(one.question, one.case)} />
-            </span>
+            </CaptionLine>
           ))}
         {pending > 0 && <CaseStatus status="pending" text={t.pending(pending)} />}
         {hidden > 0 && <CaseStatus status={null} text={t.hidden(hidden)} />}

@@ -1,0 +1,91 @@
+import { useState } from "preact/hooks";
+
+import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { formatTime } from "../../i18n";
+import { t } from "../../i18n/models";
+import { useStudy } from "../../shell";
+import { Loading } from "../../ui/Loading";
+import { Section, Table } from "../../ui/Section";
+import { Problem, Spinner } from "../../ui/Status";
+import { useGrowing } from "./growing";
+import type { Learning } from "./subjects";
+
+type Dataset = Schemas["Dataset"];
+
+const SPLITS = ["train", "validation", "test"] as const;
+
+export function shortFingerprint({ fingerprint }: { fingerprint: string }): string {
+  return fingerprint.slice(0, 12);
+}
+
+export function Datasets({ row: { target, versions, labels } }: { row: Learning }) {
+  const path = { study: useStudy().key };
+  const { size, more } = useGrowing(5);
+  const datasets = useLoad(
+    () =>
+      ok(api.GET("/api/studies/{study}/datasets", { params: { path, query: { target, page_size: size } } })),
+    [size, versions],
+  );
+  const [frozen, setFrozen] = useState<Dataset>();
+  const freeze = useAction(async () => {
+    setFrozen(await ok(api.POST("/api/studies/{study}/datasets", { params: { path }, body: { target } })));
+    datasets.reload();
+  });
+  const button = labels !== 0 && (
+    <button type="button" class="button" aria-disabled={freeze.busy} onClick={() => freeze.run()}>
+      {freeze.busy && <Spinner />}
+      {t.freeze}
+    </button>
+  );
+  return (
+    <Section title={t.datasets} about={t.datasetsAbout} actions={button}>
+      <Problem error={freeze.error} />
+      {frozen && (
+        <p class="notice good" role="status">
+          {t.frozen(shortFingerprint(frozen))}
+        </p>
+      )}
+      <Loading of={datasets}>
+        {(page) =>
+          page.count === 0 ? (
+            <p class="muted">{t.noDatasets}</p>
+          ) : (
+            <>
+              <Table
+                label={t.datasets}
+                headings={[t.fingerprint, ...SPLITS.map((split) => t.splits[split]), t.leftOut]}
+              >
+                {page.results.map((dataset) => (
+                  <DatasetRow key={dataset.id} dataset={dataset} />
+                ))}
+              </Table>
+              {more(page)}
+            </>
+          )
+        }
+      </Loading>
+    </Section>
+  );
+}
+
+function DatasetRow({ dataset }: { dataset: Dataset }) {
+  return (
+    <tr>
+      <th scope="row">
+        <code title={dataset.fingerprint}>{shortFingerprint(dataset)}</code>{" "}
+        {dataset.lapsed && <span class="badge danger">{t.lapsed}</span>}
+        <p class="hint">{formatTime(dataset.created_at)}</p>
+      </th>
+      {SPLITS.map((split) => {
+        const share = dataset.splits.find((one) => one.split === split);
+        return (
+          <td key={split}>
+            {share?.patients ?? 0}
+            <p class="hint">{t.photos(share?.photos ?? 0)}</p>
+          </td>
+        );
+      })}
+      <td class="hint">{t.leftOutWhy(dataset.flow.no_consent, dataset.flow.not_final)}</td>
+    </tr>
+  );
+}

@@ -1,0 +1,41 @@
+import { useEffect } from "preact/hooks";
+
+import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
+import { type Question, useStudy } from "../../shell";
+
+export type Learning = Schemas["Learning"];
+
+const REFRESH_MS = 15_000;
+
+/** All that the study can learn, kept fresh because training also starts with nobody pressing anything. */
+export function useLearning(): Loaded<Learning[]> {
+  const study = useStudy().key;
+  const learning = useLoad(
+    () => ok(api.GET("/api/studies/{study}/learning", { params: { path: { study } } })),
+    [],
+  );
+  const { loading, reload } = learning;
+  useEffect(() => {
+    if (loading) return undefined;
+    const timer = setInterval(() => document.hidden || reload(), REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [loading, reload]);
+  return learning;
+}
+
+export type Subject = Pick<Question, "key" | "options"> & Partial<Pick<Question, "en" | "zh">>;
+
+/** The question or patient attribute that a model answers, for its name and those of its options. */
+export function useSubject(key: string): Subject {
+  const study = useStudy();
+  const question = study.questions.find((one) => one.key === key);
+  const attributes = useLoad(async () => {
+    if (question) return [];
+    return ok(api.GET("/api/studies/{study}/attributes", { params: { path: { study: study.key } } }));
+  }, [key]);
+  return question ?? { key, options: [], ...attributes.data?.find((one) => one.key === key) };
+}
+
+export function subjectPath(key: string): string {
+  return `models/of/${encodeURIComponent(key)}`;
+}
