@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ml.answers import Box, Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Manifest, Split, Target
-from ml.dataset.samples import Example, Label, Sample
+from ml.dataset.samples import Example, Label, Sample, Shelf
 from ml.dataset.tables import read_table
 from ml.dataset.write import BOX_COLUMNS
 from ml.messages import Refusal
@@ -17,7 +17,7 @@ MOST_ATTRIBUTE_VALUES = 20
 
 
 class Dataset:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, shelf: Shelf | None = None) -> None:
         if not (folder / "manifest.json").is_file():
             raise Refusal(
                 "{folder} is not a dataset: it has no manifest.json. "
@@ -25,6 +25,7 @@ class Dataset:
                 folder=str(folder),
             )
         self.folder = folder
+        self._shelf = shelf
         self.manifest = Manifest.from_json(json.loads((folder / "manifest.json").read_bytes()))
         self._questions = {question.key: question for question in self.manifest.questions}
         self._rows = {row["photo"]: row for row in read_table(folder / "patients.csv")}
@@ -82,7 +83,8 @@ class Dataset:
             if row[name] and name != hidden
         }
         mask = self._mask(within, photo) if within else None
-        return Sample(photo, self._files[photo].read_bytes, row["patient"], mask, attributes)
+        read = self._files[photo].read_bytes
+        return Sample(photo, read, row["patient"], mask, attributes, self._shelf)
 
     def _labels(self, target: Target) -> Callable[[str], Label | None]:
         match target.kind:

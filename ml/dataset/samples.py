@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,17 @@ Label = Mask | Boxes | Choice
 L = TypeVar("L", Mask, Boxes, Choice)
 
 
+Description = dict[str, NDArray[np.float32]]
+"""A photo as a row of numbers for each kind of evidence."""
+
+
+class Shelf(Protocol):
+    def fetch(
+        self, sample: "Sample", maker: str, make: Callable[[], Description | None]
+    ) -> Description | None:
+        """What `make` gives, worked out once for each photo, `within` mask and maker."""
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     """`read` fetches the photo's file only when it is needed, so samples are cheap to list.
@@ -31,6 +42,7 @@ class Sample:
     patient: str = ""
     within: Mask | None = None
     attributes: Mapping[str, str | float] = field(default_factory=dict)
+    shelf: Shelf | None = None
 
     @classmethod
     def from_file(cls, path: Path) -> Self:

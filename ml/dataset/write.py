@@ -46,7 +46,7 @@ def dataset_files(manifest: Manifest, entries: Iterable[Entry]) -> Iterator[tupl
     for entry in entries:
         yield f"photos/{entry.photo}{entry.suffix}", entry.content
         patient_rows.append(
-            [entry.patient, entry.photo, entry.split, entry.site]
+            [entry.patient, entry.photo, entry.split, entry.site or entry.attributes.get("site")]
             + [entry.attributes.get(name) for name in attributes]
         )
         chosen = {}

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from ml.agreement.bootstrap import Bootstrap
 from ml.estimate import Estimate
 
+ROUNDING = 1e-9
+
 Weights = NDArray[np.float64]
 Statistic = Callable[[Weights], float]
 """A figure from 0 to 1, given how often each photo counts. NaN where they cannot tell it."""
@@ -31,7 +33,14 @@ class ByPatient:
 
     def difference(self, first: Statistic, second: Statistic) -> Estimate:
         values = self._values(second) - self._values(first)
-        return self._bootstrap.figure(values).estimate or self._anything(values[0], low=-1)
+        estimate = self._bootstrap.figure(values).estimate or self._anything(values[0], low=-1)
+        if estimate.high - estimate.low > ROUNDING:
+            return estimate
+        # Where every patient tells the same story, so does every resample, though the next may not.
+        value, unseen = estimate.value, self._bootstrap.unseen
+        return Estimate(
+            value, value - unseen * (1 + value), value + unseen * (1 - value), estimate.n
+        )
 
     def _values(self, statistic: Statistic) -> NDArray[np.float64]:
         return np.array([statistic(each) if each.any() else np.nan for each in self._samples])

@@ -1,6 +1,6 @@
 """Color in the parts of a tongue or of lips that a physician looks at."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
@@ -17,7 +17,17 @@ def to_lab(pixels: Pixels) -> NDArray[np.float32]:
     return np.asarray(cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), np.float32)
 
 
-def color_statistics(pixels: Pixels, parts: Iterable[Inside]) -> NDArray[np.float32]:
-    """Percentiles of L, a and b in each region, as one row."""
+def color_statistics(pixels: Pixels, parts: Mapping[str, Inside]) -> NDArray[np.float32]:
+    """One row: percentiles of L, a, b, chroma and hue in each part, then body and coating."""
     lab = to_lab(pixels)
-    return np.array([np.percentile(lab[part], PERCENTILES, axis=0) for part in parts], "f").ravel()
+    _, a, b = np.moveaxis(lab, 2, 0)
+    channels = np.dstack([lab, np.hypot(a, b), np.arctan2(b, a)])
+    spreads = [np.percentile(channels[part], PERCENTILES, axis=0) for part in parts.values()]
+    return np.concatenate([*spreads, _layers(lab[parts["whole"]])], axis=None, dtype=np.float32)
+
+
+def _layers(lab: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Mean Lab of the reddest pixels, which are body, and of the palest and the yellowest."""
+    _, a, b = lab.T
+    layers = (a >= np.median(a), a <= np.percentile(a, 30), b >= np.percentile(b, 80))
+    return np.array([lab[layer].mean(axis=0) for layer in layers])

@@ -1,4 +1,4 @@
-"""A photo as a few rows of numbers, one for each kind of evidence."""
+"""What a classifier gets to know about a photo."""
 
 import math
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.dataset.samples import Pixels, Sample
+from ml.dataset.samples import Description, Pixels, Sample
 from ml.features.color import color_statistics
 from ml.features.shape import Inside, regions
 from ml.features.subject import guess_subject
@@ -15,8 +15,6 @@ from ml.nn.windows import Window, mask_on
 
 MARGIN = 1.08
 BACKDROP = np.uint8(124)
-
-Description = dict[str, NDArray[np.float32]]
 
 
 def describe(sample: Sample, embedder: Network, side: int) -> Description | None:
@@ -43,7 +41,7 @@ def describe(sample: Sample, embedder: Network, side: int) -> Description | None
     (features,) = embedder(np.where(inside[..., None], picture, BACKDROP))
     pooled = {name: _pool(features[1:], part) for name, part in parts.items()}
     return {
-        "color": color_statistics(picture, parts.values()),
+        "color": color_statistics(picture, parts),
         "overall": features[0],
         "rim": np.concatenate([pooled["sides"], pooled["tip"]]),
         "surface": np.concatenate([pooled["center"], pooled["root"]]),

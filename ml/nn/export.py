@@ -2,23 +2,33 @@
 
 import logging
 import warnings
+from collections.abc import Mapping
+from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 
 def to_onnx(network: nn.Module, side: int, outputs: list[str], *, any_size: bool = False) -> bytes:
     """The input "photos" is (1, 3, side, side) sRGB from 0 to 1; any multiple of 32 if asked."""
-    network.cpu().eval()
     free = torch.export.Dim.DYNAMIC
+    shapes = [{2: free, 3: free}] if any_size else None
+    return export(network, {"photos": torch.zeros(1, 3, side, side)}, outputs, shapes)
+
+
+def export(
+    network: nn.Module, inputs: Mapping[str, Tensor], outputs: list[str], dynamic_shapes: Any = None
+) -> bytes:
+    """`inputs` are examples, by name, in the order of the network's arguments."""
+    network.cpu().eval()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         program = torch.onnx.export(
             network,
-            (torch.zeros(1, 3, side, side),),
-            input_names=["photos"],
+            tuple(inputs.values()),
+            input_names=list(inputs),
             output_names=outputs,
-            dynamic_shapes=[{2: free, 3: free}] if any_size else None,
+            dynamic_shapes=dynamic_shapes,
             verbose=False,
         )
     assert program is not None

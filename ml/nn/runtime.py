@@ -9,15 +9,19 @@ from numpy.typing import NDArray
 from ml.dataset.samples import Pixels
 
 
+def open_session(onnx: bytes) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", 0))
+    # Threads that spin between photos would take the cores from decoding, and from readers.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
+
+
 class Network:
     def __init__(self, onnx: bytes) -> None:
         self.onnx = onnx
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS", 0))
-        # Threads that spin between photos would take the cores from decoding, and from readers.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        self._session = onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
+        self._session = open_session(onnx)
 
     def __call__(self, picture: Pixels) -> list[NDArray[np.float32]]:
         """One (H, W, 3) picture in, and its outputs with no batch dimension out."""

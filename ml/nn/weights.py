@@ -12,7 +12,8 @@ from ml.messages import Refusal
 
 CONVNEXT = "timm/convnext_atto.d2_in1k"
 DINO = "timm/vit_small_patch14_dinov2.lvd142m"
-PUBLIC = (CONVNEXT, DINO)
+SAM = "facebook/sam2.1-hiera-tiny"
+PUBLIC = (CONVNEXT, DINO, SAM)
 
 FILE = "model.safetensors"
 PATIENCE_SECONDS = 8

@@ -11,6 +11,8 @@ from ml.evaluation.scores import Scores
 from ml.messages import Refusal
 
 FILE = "model.json"
+FEWEST_PATIENTS_TO_SCORE = 5
+FEW_LABELS = 10
 
 
 @dataclass(frozen=True, slots=True)

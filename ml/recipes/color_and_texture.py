@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import Any, Self
@@ -12,8 +13,8 @@ from safetensors.numpy import load, save
 
 from ml.answers import Choice
 from ml.dataset.manifest import Target
-from ml.dataset.samples import Example, Prediction, Sample
-from ml.features.description import Description, describe
+from ml.dataset.samples import Description, Example, Prediction, Sample
+from ml.features.description import describe
 from ml.messages import Message, Refusal
 from ml.nn.runtime import Network
 from ml.recipes.committee import Committee
@@ -23,7 +24,7 @@ from ml.recipes.trust import trust_in
 
 EMBEDDER = "embedder.onnx"
 COMMITTEE = "committee.safetensors"
-SIDE = {Budget.QUICK: 224, Budget.STANDARD: 224, Budget.FULL: 448}
+SIDE = {Budget.QUICK: 224, Budget.STANDARD: 336, Budget.FULL: 448}
 
 
 @dataclass
@@ -41,14 +42,10 @@ class ColorAndTexture(Recipe):
 
         side = SIDE[task.budget]
         onnx, weights = export_embedder(side, task.backbone)
-        embedder = Network(onnx)
-        descriptions = [
-            describe(example.sample, embedder, side)
-            for _, example in task.reading(task.train, 0.95)
-        ]
-        return cls.from_descriptions(
-            task, descriptions, embedder, {"weights": weights, "side": side}
-        )
+        embedder, settings = Network(onnx), {"weights": weights, "side": side}
+        examples = (example for _, example in task.reading(task.train, share=0.95))
+        descriptions = [_described(example.sample, embedder, settings) for example in examples]
+        return cls.from_descriptions(task, descriptions, embedder, settings)
 
     @classmethod
     def from_descriptions(
@@ -67,18 +64,16 @@ class ColorAndTexture(Recipe):
             stack([description for description in descriptions if description]),
             np.array([options.index(example.label_as(Choice).option) for example in examples]),
             [example.sample.patient for example in examples],
+            task.target.ordered,
         )
         learned = {
             "labels": [[option, count] for option, count in counts.items()],
-            "evidence": dict(
-                zip(committee.judges, committee.weights.round(2).tolist(), strict=True)
-            ),
+            "evidence": committee.influence,
         }
         return cls(task.target, {**settings, **learned}, embedder, committee)
 
     def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
-        side = self.settings["side"]
-        return [self.answer(describe(sample, self.embedder, side)) for sample in samples]
+        return [self.answer(_described(each, self.embedder, self.settings)) for each in samples]
 
     def answer(self, description: Description | None) -> Prediction:
         options, counts = zip(*self.settings["labels"], strict=True)
@@ -104,6 +99,14 @@ class ColorAndTexture(Recipe):
         return cls(target, settings, Network((folder / EMBEDDER).read_bytes()), committee)
 
 
+def _described(
+    sample: Sample, embedder: Network, settings: Mapping[str, Any]
+) -> Description | None:
+    make = partial(describe, sample, embedder, settings["side"])
+    maker = f"{settings['weights']} {settings['side']}"
+    return sample.shelf.fetch(sample, maker, make) if sample.shelf else make()
+
+
 def stack(descriptions: Sequence[Description]) -> dict[str, Floats]:
     return {name: np.stack([each[name] for each in descriptions]) for name in descriptions[0]}
 
@@ -121,7 +124,8 @@ def _count_options(target: Target, examples: Sequence[Example]) -> dict[str, int
             "Label photos that show another option.",
             key=target.key,
         )
-    return dict(sorted(counts.items()))
+    # A retired option may still be among the labels.
+    return {each: counts[each] for each in (*target.options, *sorted(counts)) if each in counts}
 
 
 def _report_gaps(task: Task, used: Sequence[Example], counts: Mapping[str, int]) -> None:
@@ -137,7 +141,7 @@ def _report_gaps(task: Task, used: Sequence[Example], counts: Mapping[str, int])
         )
     if empty := len(task.train) - len(used):
         log(Message("Photos left out because their mask is empty: {count}.", count=empty))
-    if unmasked := sum(example.sample.within is None for example in used):
+    if task.target.within and (unmasked := sum(each.sample.within is None for each in used)):
         log(
             Message(
                 "Photos with no mask: {count}. What is in their middle stands in for it. "

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -61,17 +62,19 @@ def _kernel(a: Floats, b: Floats) -> Floats:
     return np.asarray(np.exp(-GAMMA * distances))
 
 
-def _groups(patients: Sequence[str]) -> list[list[int]]:
+def _groups(patients: Sequence[str]) -> list[NDArray[np.intp]]:
+    """Row numbers as (patients, photos), an array for each number of photos that patients have."""
     rows: dict[str, list[int]] = {}
     for row, patient in enumerate(patients):
         rows.setdefault(patient, []).append(row)
-    return list(rows.values())
+    by_size = groupby(sorted(rows.values(), key=len), key=len)
+    return [np.array(list(group)) for _, group in by_size]
 
 
-def _without_own_patient(root: Floats, wanted: Floats, groups: list[list[int]]) -> Floats:
+def _without_own_patient(root: Floats, wanted: Floats, groups: list[NDArray[np.intp]]) -> Floats:
     """The fit is `root @ root.T @ wanted`. Leaving rows out only rescales their own residuals."""
     residuals = wanted - root @ (root.T @ wanted)
     for rows in groups:
-        own = root[rows] @ root[rows].T
-        residuals[rows] = np.linalg.solve(np.eye(len(rows)) - own, residuals[rows])
+        own = root[rows] @ root[rows].mT
+        residuals[rows] = np.linalg.solve(np.eye(rows.shape[1]) - own, residuals[rows])
     return wanted - residuals

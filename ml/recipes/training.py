@@ -7,16 +7,14 @@ from pathlib import Path
 
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
-from ml.dataset.samples import Example, count_patients
+from ml.dataset.samples import Example, Shelf, count_patients
 from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
-from ml.recipes.card import Card, Trace
+from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE, Card, Trace
 from ml.recipes.contract import Budget, Stage, Task
 from ml.recipes.model import Model, Observer
 from ml.recipes.table import choose_recipe, load_recipe
 
-FEWEST_PATIENTS_TO_SCORE = 5
-FEW_LABELS = 10
 TRACED_PACKAGES = frozenset(
     {"glossa", "numpy", "onnxruntime", "opencv-python-headless", "scikit-learn", "timm", "torch"}
 )
@@ -37,6 +35,7 @@ def train(
     backbone: Path | None = None,
     progress: Progress | None = None,
     observe: Observer | None = None,
+    shelf: Shelf | None = None,
 ) -> Card:
     """Train a model for the question or attribute `key`, score it, and write it into `out`.
 
@@ -47,7 +46,7 @@ def train(
 
     progress = progress or Silent()
     progress.advance(0, Message("Reading the dataset"))
-    source = Dataset(dataset)
+    source = Dataset(dataset, shelf)
     target = source.target(key)
     name = choose_recipe(target.kind, recipe)
     learned, validation = _training_and_validation(source, target, progress)
@@ -141,7 +140,11 @@ def _bounded(examples: Sequence[Example], within: Model | None) -> Sequence[Exam
     if within is None:
         return examples
     samples = within.bound([example.sample for example in examples])
-    return [Example(new, old.label) for new, old in zip(samples, examples, strict=True)]
+    # A reader answered for this photo, so an empty mask is the mask model's mistake.
+    return [
+        Example(new, old.label) if new.within and new.within.area else old
+        for new, old in zip(samples, examples, strict=True)
+    ]
 
 
 def _can_continue(card: Card, target: Target, recipe: str) -> bool:

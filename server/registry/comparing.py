@@ -8,7 +8,7 @@ from django.db.models import F
 from ml.evaluation.scores import Comparison
 from ml.evaluation.scoring import compare
 from ml.messages import Refusal
-from ml.recipes.training import FEWEST_PATIENTS_TO_SCORE
+from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from server.datasets.contents import consented
 from server.datasets.targets import Subject
 from server.patients.models import Split

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ml.answers import Kind
 from ml.messages import Message, Refusal
+from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.table import recipe_names
-from ml.recipes.training import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE
 from server.datasets.census import Census, take_census
 from server.datasets.targets import Subject, find_subject, is_blind, kind_of
 from server.jobs.models import Job

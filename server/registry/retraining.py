@@ -9,8 +9,8 @@ from django.db.models import F
 from ml.answers import Kind
 from ml.dataset.read import MOST_ATTRIBUTE_VALUES
 from ml.messages import Refusal
+from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.table import choose_recipe, recipe_names
-from ml.recipes.training import FEWEST_PATIENTS_TO_SCORE
 from server.accounts.models import User
 from server.datasets.census import Census, Share, check_labeled, take_census
 from server.datasets.models import Item

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from ml.evaluation.scores import Scores
 from ml.messages import Message, Refusal
-from ml.recipes.training import FEWEST_PATIENTS_TO_SCORE
+from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.contents import Labeled, consented

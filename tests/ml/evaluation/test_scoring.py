@@ -141,6 +141,13 @@ def test_a_comparison_is_paired_so_a_steady_gain_shows_through_wide_intervals():
     assert 0 < result.difference.low < result.difference.high < 0.04
 
 
+def test_models_that_agree_on_five_patients_may_still_differ():
+    examples = [Example(Sample(str(n), bytes, str(n)), Choice("a")) for n in range(5)]
+    same = [Prediction(Choice(option), 1) for option in "aaabb"]
+    gap = compare(Target("q", Kind.CHOICE), examples, same, same).difference
+    assert (gap.low, gap.value, gap.high) == pytest.approx((-0.5218, 0, 0.5218), abs=1e-4)
+
+
 def test_scores_survive_json():
     scores = chosen("aab", "abb")
     assert Scores.from_json(scores.to_json()) == scores

@@ -7,6 +7,7 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
+from ml.dataset.samples import Sample
 from ml.features.color import to_lab
 from ml.recipes import kernel_ridge
 from ml.recipes.color_and_texture import ColorAndTexture
@@ -52,6 +53,13 @@ def test_probabilities_approach_those_of_bayes_rule(random, monkeypatch, landmar
     assert np.abs(committee.probabilities(new)[:, 1] - bayes).mean() < 0.05
 
 
+def test_the_middle_of_an_ordered_scale_is_found_between_its_ends(random):
+    classes = np.arange(90) % 3
+    committee = Committee.fit(evidence(random, classes, 3), classes, range(90), ordered=True)
+    typical = {"signal": np.array([[0.0], [3.0], [6.0]]), "noise": np.zeros((3, 30))}
+    assert (committee.probabilities(typical).diagonal() > 0.85).all()
+
+
 def test_random_labels_give_no_confidence_though_each_patient_has_twin_photos(random):
     classes = random.integers(2, size=60)
     twins = {name: rows.repeat(2, axis=0) for name, rows in evidence(random, classes, 0).items()}
@@ -68,6 +76,21 @@ def test_a_close_call_goes_to_the_rare_option(random):
     prediction = recipe.answer({"overall": np.array([1.85])})
     assert prediction.answer.option == "rare"
     assert prediction.confidence == prediction.probabilities["rare"] < 0.5
+
+
+def test_a_photo_on_the_shelf_is_not_read_again(random):
+    class Shelf:
+        def fetch(self, sample, maker, make):
+            return {"w 224": {"overall": np.array([4.0])}}[maker]
+
+    classes = np.arange(40) % 2
+    committee = Committee.fit(
+        {"overall": evidence(random, classes, 4)["signal"]}, classes, range(40)
+    )
+    settings = {"weights": "w", "side": 224, "labels": [["low", 20], ["high", 20]]}
+    recipe = ColorAndTexture(Target("q", "choice", ("low", "high")), settings, None, committee)
+    (prediction,) = recipe.predict([Sample("1", pytest.fail, shelf=Shelf())])
+    assert prediction.answer.option == "high"
 
 
 @pytest.mark.usefixtures("pretrained")

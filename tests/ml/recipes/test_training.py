@@ -118,6 +118,14 @@ def test_the_mask_model_stands_in_only_where_there_is_no_final_mask(run, drawn):
     assert [example.sample.within == EVERYWHERE for example in task.train] == [False, True, False]
 
 
+def test_a_mask_model_that_finds_nothing_costs_no_label(run, drawn):
+    dataset = drawn(train=3)
+    (dataset / "masks" / "mask" / "1.png").unlink()
+    blind = Model(Target("mask", Kind.MASK), Constant(Mask(200, 150, (200 * 150,))))
+    _, task = run(dataset, within=blind)
+    assert task.train[1].sample.within is None
+
+
 @pytest.mark.usefixtures("run")
 def test_an_installed_recipe_is_listed_after_the_default_of_its_own_kind():
     assert table.choose_recipe(Kind.CHOICE, None) == "color-and-texture"
