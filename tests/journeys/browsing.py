@@ -31,3 +31,43 @@ def assert_accessible(page):
         for node in violation["nodes"]
     ]
     assert faults == [], f"{page.url}: {faults}"
+
+
+def button(scope, name):
+    return scope.get_by_role("button", name=name, exact=True)
+
+
+def heading(scope, name):
+    return scope.get_by_role("heading", name=name, exact=True)
+
+
+def row(scope, text):
+    return scope.get_by_role("row").filter(has_text=text)
+
+
+def confirm(page, name):
+    """Press a dialog's button, and wait until its act has succeeded."""
+    button(page.get_by_role("dialog"), name).click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def lead_a_study(page, server, **source):
+    """Make the first account and the study "pilot" through the API, in this page's session."""
+    page.goto("/")
+    expect(heading(page, "Sign in")).to_be_visible()
+    secret = server.first_account_url.rsplit("/", 1)[1]
+    call(page, "first-account", secret=secret, username="Lin", password="plum blossom ledger")
+    call(page, "studies", key="pilot", **source)
+
+
+def call(page, route, **body):
+    """POST the body to an API route as the page's user, or without one GET the route."""
+    token = next(one["value"] for one in page.context.cookies() if one["name"] == "csrftoken")
+    response = page.request.fetch(
+        f"/api/{route}",
+        method="POST" if body else "GET",
+        data=body or None,
+        headers={"X-CSRFToken": token},
+    )
+    assert response.ok, response.text()
+    return response.json()

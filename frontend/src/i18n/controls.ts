@@ -9,9 +9,6 @@ export const t = catalog({
     next: "Next",
     rows: (first: number, last: number, count: number) =>
       `${formatNumber(first)}–${formatNumber(last)} of ${formatNumber(count)}`,
-    chooser: (name: string) => `Choose: ${name}`,
-    chooseFile: "Choose a file",
-    otherFile: "Choose another",
     remove: "Remove",
     leave: "Leave this page, and lose the changes that you have not saved?",
     copy: "Copy",
@@ -25,9 +22,6 @@ export const t = catalog({
     next: "下一页",
     rows: (first, last, count) =>
       `第 ${formatNumber(first)}–${formatNumber(last)} 条，共 ${formatNumber(count)} 条`,
-    chooser: (name) => `选择：${name}`,
-    chooseFile: "选择文件",
-    otherFile: "重新选择",
     remove: "移除",
     leave: "要离开此页面并放弃未保存的更改吗？",
     copy: "复制",

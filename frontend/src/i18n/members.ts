@@ -1,4 +1,4 @@
-import { catalog, counted } from "./catalog";
+import { catalog } from "./catalog";
 
 export const t = catalog({
   en: {
@@ -23,8 +23,10 @@ export const t = catalog({
     blinds:
       "A reader is blind: whatever their other roles, they see no labels, file names or patient details for photos that they may still read. This lasts even if the role is taken away.",
     losesLead: "You will no longer be able to manage members or settings.",
+    nobody: (question: string, role: string) =>
+      `${question}: nobody has the role “${role}”, so nobody reads it.`,
     tooFew: (question: string, readers: number, needed: number) =>
-      `${question}: ${counted(needed, "reader")} must agree, and it has ${readers}. No photo can become final by reading.`,
+      `${question}: ${needed} readers must agree, and it has ${readers}. No photo can become final by reading.`,
     noTieBreak: (question: string, readers: number, seats: number) =>
       `${question}: the rule asks up to ${seats} readers, and it has ${readers}. Photos on which they differ will wait for another reader.`,
     noAdjudicator: "Nobody is an adjudicator, so disputes cannot be settled.",
@@ -68,6 +70,7 @@ export const t = catalog({
     blinds:
       "判读者处于盲态：无论兼任何种角色，对于仍可能判读的照片，都看不到标签、文件名和患者信息。即使之后取消该角色也是如此。",
     losesLead: "您将无法再管理成员或更改设置。",
+    nobody: (question, role) => `${question}：没有人担任“${role}”，因此无人判读。`,
     tooFew: (question, readers, needed) =>
       `${question}：需要 ${needed} 位判读者一致，但只有 ${readers} 位，照片无法通过判读确定。`,
     noTieBreak: (question, readers, seats) =>

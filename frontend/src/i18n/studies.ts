@@ -20,7 +20,7 @@ export const t = catalog({
     },
     file: "A study file",
     fileAbout: "Your own questions and patient attributes, in a TOML file.",
-    chooseFile: "Study file",
+    chooseFile: "Choose the study file",
     noFile: "Choose the study file first.",
     badFile: (name: string) =>
       `${name} cannot be read as UTF-8 text of up to 1 MB. Check the file, and choose it again.`,
@@ -45,7 +45,7 @@ export const t = catalog({
     templates: { tongue: "舌色与苔色", fissure: "裂纹舌", diabetes: "舌象与糖尿病", lips: "唇色" },
     file: "研究文件",
     fileAbout: "用 TOML 文件自定义问题和患者属性。",
-    chooseFile: "研究文件",
+    chooseFile: "选择研究文件",
     noFile: "请先选择研究文件。",
     badFile: (name) => `${name} 不是 1 MB 以内的 UTF-8 文本。请检查文件后重新选择。`,
     naming: "命名",

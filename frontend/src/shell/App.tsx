@@ -52,7 +52,8 @@ function Gate() {
     );
   }
   const [, area, secret = ""] = path.split("/");
-  if (area === "setup") return <FirstAccount secret={decodeURIComponent(secret)} />;
+  // Chat programs encode the colons of a signed secret.
+  if (area === "setup") return <FirstAccount secret={secret.replace(/%3A/gi, ":")} />;
   if (area === "join") return <Join secret={secret} />;
   const user = currentUser();
   return user ? <Inside key={user.id} user={user} studies={session.value.studies} /> : <SignIn />;

@@ -79,7 +79,7 @@ function AccountMenu({ user, study }: Pick<Props, "user" | "study">) {
   const label = (
     <>
       <Icon path="M12 12a4 4 0 1 0 0-8 4 4 0 0 0 0 8zM4.5 20a7.5 5.5 0 0 1 15 0" />
-      <span class="shell-name shell-roomy">{user.username}</span>
+      <span class="shell-name">{user.username}</span>
     </>
   );
   return (

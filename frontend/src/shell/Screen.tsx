@@ -11,7 +11,7 @@ const loaded = new Map<Route, ComponentType>();
 /** A route's screen, fetched on first use. Give it the path as its key, so that it starts blank. */
 export function Screen({ match: { route, params }, study }: { match: Match; study?: string }) {
   const [outcome, setOutcome] = useState<"arrived" | "failed">();
-  const [crash] = useErrorBoundary(reportError) as [unknown, unknown];
+  const [crash] = useErrorBoundary((error) => reportError(error)) as [unknown, unknown];
   useDocumentTitle(route.title(), study);
   useEffect(() => {
     if (loaded.has(route)) return;

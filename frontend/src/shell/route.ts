@@ -30,7 +30,18 @@ export interface Match {
   params: Record<string, string>;
 }
 
+function isDecodable(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export function match(routes: readonly Route[], path: string): Match | undefined {
+  // `exec` throws on a percent sign that encodes nothing.
+  if (!isDecodable(path)) return undefined;
   for (const route of routes) {
     const found = exec(path, route.path) as { params: Match["params"] } | undefined;
     if (found) return { route, params: found.params };

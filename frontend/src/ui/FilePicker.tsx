@@ -4,15 +4,13 @@ import { t } from "../i18n/controls";
 
 interface ButtonProps {
   label: string;
-  /** The accessible name of the hidden input. */
-  name?: string;
   accept?: string;
   take?: "one" | "many" | "folder";
   onPick: (files: File[]) => void;
 }
 
 /** The browser's own file button speaks the browser's language, not the page's. */
-export function FileButton({ label, name = label, accept, take = "one", onPick }: ButtonProps) {
+export function FileButton({ label, accept, take = "one", onPick }: ButtonProps) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -23,7 +21,7 @@ export function FileButton({ label, name = label, accept, take = "one", onPick }
         ref={input}
         type="file"
         hidden
-        aria-label={name}
+        aria-label={label}
         accept={accept}
         multiple={take === "many"}
         {...{ webkitdirectory: take === "folder" }}
@@ -47,13 +45,8 @@ interface Props {
 
 export function FilePicker({ label, accept, value, onChange }: Props) {
   return (
-    <div class="row" role="group" aria-label={t.chooser(label)}>
-      <FileButton
-        label={value ? t.otherFile : t.chooseFile}
-        name={label}
-        accept={accept}
-        onPick={([file]) => onChange(file)}
-      />
+    <div class="row">
+      <FileButton label={label} accept={accept} onPick={([file]) => onChange(file)} />
       {value && (
         <>
           <strong role="status">{value.name}</strong>

@@ -12,7 +12,14 @@ export function useNewPassword(label: string) {
   return {
     fields: (
       <>
-        <TextField {...common} label={label} hint={t.passwordHint} value={password} onChange={setPassword} />
+        <TextField
+          {...common}
+          name="password"
+          label={label}
+          hint={t.passwordHint}
+          value={password}
+          onChange={setPassword}
+        />
         <TextField {...common} label={t.again} value={again} onChange={setAgain} />
       </>
     ),

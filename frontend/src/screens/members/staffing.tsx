@@ -1,6 +1,7 @@
 import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/members";
+import { t as shell } from "../../i18n/shell";
 import { type Question, type Role, useStudy } from "../../shell";
 import { parseRule } from "../settings/rule";
 
@@ -18,6 +19,7 @@ export function shortages(questions: readonly Question[], members: readonly Memb
   const found = asked.flatMap((question) => {
     const { needed, seats } = parseRule(question.rule);
     const readers = holders(question.answered_by);
+    if (readers === 0) return t.nobody(localized(question), shell.roles[question.answered_by]);
     if (readers < needed) return t.tooFew(localized(question), readers, needed);
     return readers < seats ? t.noTieBreak(localized(question), readers, seats) : [];
   });

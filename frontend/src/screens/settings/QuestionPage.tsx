@@ -182,7 +182,7 @@ function QuestionForm({ draft, onChange, stored, action, submit, idle, children 
       <RuleSection {...part} />
       <ShowingSection {...part} />
       <ChecksSection {...part} />
-      <div class={idle ? "card stack tight settings-bar" : "card stack tight settings-bar unsaved"}>
+      <div class="stack tight settings-bar">
         <Problem error={action.error} />
         <div class="row end">
           {children}

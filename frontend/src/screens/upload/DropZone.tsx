@@ -67,7 +67,7 @@ export function DropZone({ title, hint, oneTable, files, onPick }: Props) {
       </div>
       <div class="row">
         {oneTable ? (
-          <FileButton label={t.chooseFile} accept={TABLES} onPick={pick} />
+          <FileButton label={t.chooseTable} accept={TABLES} onPick={pick} />
         ) : (
           <>
             <FileButton label={t.chooseFiles} take="many" onPick={pick} />

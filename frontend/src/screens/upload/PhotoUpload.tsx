@@ -56,7 +56,7 @@ export function PhotoUpload() {
       <Section title={t.whose} about={t.whoseAbout}>
         <div class="row">
           <FilePicker
-            label={t.patients}
+            label={t.chooseTable}
             accept={TABLES}
             value={table}
             onChange={(next) => upload.set({ table: next })}

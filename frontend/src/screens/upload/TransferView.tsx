@@ -110,7 +110,7 @@ function Results({ results }: { results: Result[] }) {
             <td>
               <span class={`badge ${TONES[verdict]}`}>{t.verdicts[verdict]}</span>
             </td>
-            <td>{message}</td>
+            <td>{message?.startsWith(`${file}: `) ? message.slice(file.length + 2) : message}</td>
           </tr>
         ))}
       </Table>
