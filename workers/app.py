@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.models.functions import Now
 
+from server.clicks.embeddings import discard_stale_embeddings
 from server.jobs import sweeper
 from server.jobs.broker import RUN_JOB, celery_app
 from server.jobs.models import Queue, Worker
@@ -69,6 +70,7 @@ class QueueWorker:
     def _find_work(self) -> None:
         """Start the jobs that nobody has to ask for."""
         if self.queue == Queue.QUICK:
+            discard_stale_embeddings()
             tend_live_models()
         elif not self._busy:
             start_due_training()

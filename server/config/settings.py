@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "server.patients",
     "server.photos",
     "server.labeling",
+    "server.clicks",
     "server.datasets",
     "server.registry",
 ]

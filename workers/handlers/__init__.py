@@ -4,4 +4,5 @@ HANDLERS = {
     "train": "workers.handlers.train:run",
     "propose": "workers.handlers.propose:run",
     "score": "workers.handlers.score:run",
+    "embed": "workers.handlers.embed:run",
 }

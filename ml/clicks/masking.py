@@ -1,0 +1,152 @@
+"""From SAM's four coarse candidates to the one mask that the person meant."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.agreement.overlap import box_iou
+from ml.answers import Box, Mask
+from ml.clicks.decoder import Decoder, Mark, Meaning
+from ml.clicks.embedding import GRID, Floats
+from ml.clicks.prompt import Click, Prompt
+
+Region = NDArray[np.bool_]
+
+# The logit of a cell that is surely inside, and the least that a clicked one gets.
+SURE = 6.0
+CLICKED = 1.5
+# As shares of the mask's size: how far a click pulls the border, and how far off it starts anew.
+PULL = 0.1
+APART = 0.5
+# Islands and holes under this share of the mask's area are noise.
+SPECK = 0.05
+# How much it counts for a candidate to resemble the mask that is being refined.
+CONTINUITY = 0.3
+
+
+def mask_for(decoder: Decoder, embedding: bytes, prompt: Prompt) -> Mask:
+    """A click changes only the piece that it lands on, so it spoils nothing done elsewhere."""
+    width, height = prompt.mask.width, prompt.mask.height
+    marks = _marks(prompt)
+    if not prompt.clicks:
+        logits, scores = decoder.candidates(embedding, marks, np.zeros((GRID, GRID), np.float32))
+        candidates = [_without_specks(each) for each in logits]
+        merits = scores + [_fit(each > 0, *marks) for each in candidates]
+        return Mask.from_array(_enlarged(candidates[merits.argmax()], width, height))
+
+    present = prompt.mask.to_array()
+    refined = _refined(decoder, embedding, marks, _reduced(present))
+    return Mask.from_array(_merged(present, _enlarged(refined, width, height), prompt.clicks[-1]))
+
+
+def _marks(prompt: Prompt) -> list[Mark]:
+    points = [(each.x, each.y, Meaning(each.inside)) for each in prompt.clicks]
+    if box := prompt.box:
+        corner = (box.x + box.width, box.y + box.height, Meaning.BOTTOM_RIGHT)
+        points = [(box.x, box.y, Meaning.TOP_LEFT), corner, *points]
+    across, down = GRID / prompt.mask.width, GRID / prompt.mask.height
+    return [Mark(x * across, y * down, meaning) for x, y, meaning in points]
+
+
+def _refined(decoder: Decoder, embedding: bytes, marks: list[Mark], cover: Floats) -> Floats:
+    """`cover` is the share of each cell that the present mask covers."""
+    present, hint = cover > 0.5, (2 * cover - 1) * np.float32(SURE)
+    if _stands_apart(marks[-1], present):
+        marks, hint = marks[-1:], np.zeros_like(cover)
+    elif all(mark.meaning is Meaning.OUTSIDE for mark in marks[:-1]):
+        # A proposal or a brushed mask comes with no mark that says which thing it is.
+        marks = [*_corners(present, marks[-1]), *marks]
+    logits, scores = decoder.candidates(embedding, marks, hint)
+    merits = scores + [
+        CONTINUITY * _overlap(each > 0, present) - _ignored(each, marks) for each in logits
+    ]
+    return _pulled(_without_specks(logits[merits.argmax()]), marks[-1])
+
+
+def _stands_apart(click: Mark, region: Region) -> bool:
+    """Whether a click is so far from the region that it means another thing."""
+    rows, columns = np.nonzero(region)
+    nearest = np.hypot(columns - click.x, rows - click.y).min(initial=np.inf)
+    return bool(nearest > APART * len(rows) ** 0.5)
+
+
+def _corners(region: Region, click: Mark) -> list[Mark]:
+    """The box around a region, and around the click that adds to it."""
+    rows, columns = np.nonzero(region)
+    xs, ys = [columns.min(), columns.max() + 1, click.x], [rows.min(), rows.max() + 1, click.y]
+    return [Mark(min(xs), min(ys), Meaning.TOP_LEFT), Mark(max(xs), max(ys), Meaning.BOTTOM_RIGHT)]
+
+
+def _fit(region: Region, first: Mark, last: Mark) -> float:
+    """How well a region fills out the box between two corners."""
+    drawn = Box(first.x, first.y, last.x - first.x, last.y - first.y)
+    return box_iou(Box(*cv2.boundingRect(region.view(np.uint8))), drawn)
+
+
+def _overlap(first: Region, second: Region) -> float:
+    return np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1)
+
+
+def _ignored(logits: Floats, marks: Sequence[Mark]) -> int:
+    clicks = [mark for mark in marks if mark.meaning in (Meaning.OUTSIDE, Meaning.INSIDE)]
+    return sum(_side(click) * _at(logits, click) <= 0 for click in clicks)
+
+
+def _side(click: Mark) -> int:
+    return 1 if click.meaning is Meaning.INSIDE else -1
+
+
+def _at(logits: Floats, mark: Mark) -> float:
+    return float(logits[min(int(mark.y), GRID - 1), min(int(mark.x), GRID - 1)])
+
+
+def _pulled(logits: Floats, click: Mark) -> Floats:
+    """SAM overrules one click in four near a border. Bend its border until it obeys."""
+    logits = logits.clip(-SURE, SURE)
+    lack = max(CLICKED - _side(click) * _at(logits, click), 0)
+    reach = max(PULL * np.count_nonzero(logits > 0) ** 0.5, 3)
+    rows, columns = np.ogrid[:GRID, :GRID]
+    squared = (columns + 0.5 - click.x) ** 2 + (rows + 0.5 - click.y) ** 2
+    bump = _side(click) * lack * np.exp(-squared / (2 * reach**2))
+    return np.asarray(logits + bump, np.float32)
+
+
+def _without_specks(logits: Floats) -> Floats:
+    least = SPECK * np.count_nonzero(logits > 0)
+    for side in (1, -1):
+        region = (side * logits > 0).view(np.uint8)
+        _, pieces, facts, _ = cv2.connectedComponentsWithStats(region, connectivity=4)
+        small = facts[:, cv2.CC_STAT_AREA] < least
+        small[0] = False
+        # What reaches the photo's edge is no hole, but background that the mask cuts off.
+        small[pieces[[0, -1]]] &= side > 0
+        small[pieces[:, [0, -1]]] &= side > 0
+        logits = np.where(small[pieces], np.float32(-side * SURE), logits)
+    return logits
+
+
+def _reduced(region: Region) -> Floats:
+    step = max(min(region.shape) // (2 * GRID), 1)
+    sampled = region[step // 2 :: step, step // 2 :: step].astype(np.float32)
+    return np.asarray(cv2.resize(sampled, (GRID, GRID), interpolation=cv2.INTER_AREA))
+
+
+def _enlarged(logits: Floats, width: int, height: int) -> Region:
+    # Logits are steeper outside than inside, so blurring them as they are would shrink the mask.
+    smooth = cv2.GaussianBlur(np.tanh(logits / 2), (0, 0), 1)
+    # One byte a pixel: a photo may have a hundred million.
+    shades = np.rint(127.5 + 127.5 * smooth).astype(np.uint8)
+    return np.asarray(cv2.resize(shades, (width, height), interpolation=cv2.INTER_LINEAR) > 127)
+
+
+def _merged(present: Region, wanted: Region, click: Click) -> Region:
+    """`present`, with the one piece of its difference from `wanted` that holds the click."""
+    change = (wanted > present if click.inside else wanted < present).view(np.uint8)
+    height, width = present.shape
+    x, y = min(int(click.x), width - 1), min(int(click.y), height - 1)
+    if not change[y, x]:
+        return present
+    cv2.floodFill(change, None, (x, y), 2)
+    return np.asarray(present ^ (change == 2))
