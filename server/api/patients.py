@@ -16,6 +16,7 @@ from server.labeling import browsing
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Purpose, Split
 from server.patients.patients import LONGEST_CODE, LONGEST_SITE, enroll, set_attributes
+from server.registry.live import retire_lapsed
 from server.studies.models import STAFF, Role
 
 
@@ -154,6 +155,7 @@ class ConsentView(StudyView):
         statement = Statement(**given)
         with transaction.atomic():
             recorded = sum(record_consent(patient, statement, self.user) for patient in patients)
+        retire_lapsed(self.study)
         return Response({"patients": recorded})
 
 

@@ -1,6 +1,7 @@
 """Cases that the lead singles out: the sample, hidden references, and examples for readers."""
 
 from django.db import transaction
+from django.db.models.functions import Random
 
 from ml.messages import Refusal
 from server.accounts.models import User
@@ -26,7 +27,8 @@ def draw_sample(question: Question, size: int, by: User | None) -> int:
         raise Refusal("{key} has no more photos with consent to draw from.", key=question.key)
     cases = Case.objects.filter(pk__in=drawn)
     cases.lock()
-    cases.update(sampled=True)
+    # The sample is read in random order, wherever a model had put these photos.
+    cases.update(sampled=True, rank=Random())
     audit(question.study_id, by, "question.sample", question=question.key, cases=drawn)
     return len(drawn)
 
