@@ -2,9 +2,11 @@ import { type Signal, useSignal } from "@preact/signals";
 import { useId, useMemo, useState } from "preact/hooks";
 
 import { t } from "../i18n/editor";
-import type { Answer, Mask, Picture } from "./answer";
+import type { Answer, Mask, Picture, Size } from "./answer";
 import { pathOf } from "./mask/border";
-import { decode, disagreement } from "./mask/region";
+import { apply, decode, disagreement, emptyRegion, type Region } from "./mask/region";
+import { union } from "./mask/row";
+import { rectangle } from "./mask/shapes";
 import { Stage } from "./stage/Stage";
 import { FIT, type View } from "./stage/view";
 
@@ -18,7 +20,7 @@ export interface Layer {
 interface Props {
   picture: Picture;
   layers: readonly Layer[];
-  /** Hatch the region where the shown masks differ. */
+  /** Hatch the region where the shown answers differ. */
   difference?: boolean;
   view?: Signal<View>;
 }
@@ -53,8 +55,8 @@ export function Viewer({ picture, layers, difference, view }: Props) {
     }))
     .filter(({ answer }) => "mask" in answer || "boxes" in answer);
   const shown = drawn.filter(({ id }) => !hidden.includes(id));
-  const masks = shown.flatMap(({ answer }) => ("mask" in answer ? [answer.mask] : []));
-  const compared = difference === true && masks.length > 1;
+  const answers = shown.map(({ answer }) => answer);
+  const compared = difference === true && answers.length > 1;
   const hatched = compared && !hidden.includes(hatch);
 
   function toggle(id: string): void {
@@ -68,7 +70,7 @@ export function Viewer({ picture, layers, difference, view }: Props) {
           <svg class="stage-layer">
             <g transform={`translate(${left} ${top}) scale(${scale})`}>
               <Hatch id={hatch} scale={scale} />
-              {hatched && <Difference masks={masks} fill={`url(#${hatch})`} />}
+              {hatched && <Difference answers={answers} photo={picture} fill={`url(#${hatch})`} />}
               {shown.map(({ id, answer, style }) => (
                 <Line key={id} path={pathOfAnswer(answer)} style={style} scale={scale} />
               ))}
@@ -134,17 +136,24 @@ function Hatch({ id, scale }: { id: string; scale: number }) {
   );
 }
 
-function Difference({ masks, fill }: { masks: Mask[]; fill: string }) {
+function Difference({ answers, photo, fill }: { answers: Answer[]; photo: Size; fill: string }) {
   const path = useMemo(() => {
-    const [first, ...others] = masks.map(decode);
+    const [first, ...others] = answers.map((answer) => covered(answer, photo));
     return first && pathOf(disagreement(first, ...others));
-  }, [masks]);
+  }, [answers, photo]);
   return <path d={path} fill={fill} />;
+}
+
+function covered(answer: Answer, photo: Size): Region {
+  if ("mask" in answer) return decode(answer.mask);
+  const boxes = "boxes" in answer ? answer.boxes : [];
+  return boxes.reduce((region, box) => apply(region, rectangle(box), union), emptyRegion(photo));
 }
 
 const traced = new WeakMap<Mask, string>();
 
-function pathOfAnswer(answer: Answer): string {
+/** A mask or boxes as SVG path data, in photo pixels. */
+export function pathOfAnswer(answer: Answer): string {
   if ("boxes" in answer) {
     return answer.boxes.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}Z`).join("");
   }

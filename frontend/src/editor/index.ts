@@ -3,4 +3,4 @@ import "./editor.css";
 export type { Answer, Box, Kind, Mask, Picture } from "./answer";
 export { Editor } from "./Editor";
 export { download, retryDownloads } from "./stage/pictures";
-export { type Layer, Swatch, useSharedView, Viewer } from "./Viewer";
+export { type Layer, pathOfAnswer, Swatch, useSharedView, Viewer } from "./Viewer";

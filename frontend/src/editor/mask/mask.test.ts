@@ -6,7 +6,7 @@ import { borders } from "./border";
 import { fillHoles, keepLargestPiece } from "./pieces";
 import { apply, decode, disagreement, emptyRegion, encode, type Region } from "./region";
 import { subtraction, union } from "./row";
-import { polygon, stroke } from "./shapes";
+import { polygon, rectangle, stroke } from "./shapes";
 
 fc.configureGlobal({ seed: 1, numRuns: 300 });
 
@@ -81,6 +81,11 @@ test("an outline that goes around twice is still filled", () => {
   ];
   const region = apply(emptyRegion({ width: 4, height: 4 }), polygon([...triangle, ...triangle]), union);
   expect(pictured(region)).toEqual(["####", "###.", "##..", "#..."]);
+});
+
+test("a box covers the pixels whose centers it holds", () => {
+  const box = rectangle({ x: 0.6, y: 0.4, width: 2, height: 1.2 });
+  expect(pictured(apply(emptyRegion({ width: 4, height: 3 }), box, union))).toEqual([".##.", ".##.", "...."]);
 });
 
 test("holes are filled, and bays that open to the border are not", () => {

@@ -1,4 +1,4 @@
-import type { Point } from "../answer";
+import type { Box, Point } from "../answer";
 import type { Shape } from "./region";
 import { combine, pixelFrom, rowOf, union } from "./row";
 
@@ -24,6 +24,11 @@ export function polygon(corners: readonly Point[]): Shape {
     return rowOf(edges);
   });
   return { top, rows };
+}
+
+export function rectangle({ x, y, width, height }: Box): Shape {
+  const row = rowOf([pixelFrom(x), pixelFrom(x + width)]);
+  return { top: pixelFrom(y), rows: Array.from({ length: pixelFrom(y + height) - pixelFrom(y) }, () => row) };
 }
 
 /** What a round brush covers on its way between two points. */

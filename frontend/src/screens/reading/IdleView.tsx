@@ -1,12 +1,12 @@
 import { useAction } from "../../api";
 import { t } from "../../i18n/reading";
 import { useKeys } from "../../ui/keys";
+import { Shortcut } from "../../ui/Shortcut";
 import { Problem, Spinner } from "../../ui/Status";
 import type { Desk } from "./desk";
 import { Refusals } from "./DeskStatus";
 import { isPassing } from "./outbox";
 import { historyPath } from "./paths";
-import { Shortcut } from "./Shortcut";
 
 /** No photo at hand: why not, and what to do. */
 export function IdleView({ study, desk }: { study: string; desk: Desk }) {

@@ -4,9 +4,9 @@ import { localized } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/reading";
 import { Icon } from "../../ui/Icon";
+import { Shortcut } from "../../ui/Shortcut";
 import type { Ask, Question } from "./server";
 import type { Sheet } from "./sheet";
-import { Shortcut } from "./Shortcut";
 import { describe, instructionsOf, optionsOf } from "./wording";
 
 interface Props {

@@ -4,6 +4,7 @@ import { type Answer, download, Editor, Viewer } from "../../editor";
 import { t } from "../../i18n/reading";
 import { Icon } from "../../ui/Icon";
 import { keepFocus, type Keys, useKeys } from "../../ui/keys";
+import { Shortcut } from "../../ui/Shortcut";
 import type { Desk } from "./desk";
 import { DeskStatus, Refusals } from "./DeskStatus";
 import { CannotAssessDialog, ColorReminder, HelpDialog, NoteDialog } from "./dialogs";
@@ -12,7 +13,6 @@ import { QuestionPanel } from "./QuestionPanel";
 import { type Ask, pictureOf } from "./server";
 import { colorReminded, submitOnLastChoice } from "./settings";
 import type { Sheet } from "./sheet";
-import { Shortcut } from "./Shortcut";
 import { isAboutColor, optionsOf } from "./wording";
 
 interface Props {

@@ -3,8 +3,8 @@ import { useState } from "preact/hooks";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/reading";
 import { Dialog } from "../../ui/Dialog";
+import { Shortcut } from "../../ui/Shortcut";
 import { submitOnLastChoice } from "./settings";
-import { Shortcut } from "./Shortcut";
 
 interface Closable {
   onClose: () => void;
