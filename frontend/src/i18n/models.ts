@@ -51,7 +51,7 @@ export const t = catalog({
     automatic: "Retrain automatically",
     nextAt: (n: number) => `Next at ${counted(n, "final label")}.`,
     manual: "It retrains only when someone asks.",
-    details: (n: number) => (n > 0 ? `${counted(n, "version")} and datasets` : "Datasets and scoring"),
+    details: "Versions and datasets",
 
     versions: "Versions",
     versionsAbout:
@@ -163,7 +163,7 @@ export const t = catalog({
     automatic: "自动重新训练",
     nextAt: (n) => `最终标签达到 ${n} 个时再次训练。`,
     manual: "仅在有人发起时才重新训练。",
-    details: (n) => (n > 0 ? `${n} 个版本及数据集` : "数据集与评分"),
+    details: "版本与数据集",
 
     versions: "版本",
     versionsAbout: "启用哪个版本由验证集患者决定；用于报告的分数来自测试集患者。",

@@ -6,7 +6,7 @@ export const t = catalog({
     count: (n: number) => counted(n, "photo"),
     upload: "Upload photos",
     filters: "Filters",
-    search: "Photo name or patient code",
+    search: "Name or patient code",
     question: "Question",
     everyQuestion: "All questions",
     status: "Status",

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 
 import type { Action } from "../../api";
-import { type Answer, Editor, Swatch, Viewer } from "../../editor";
+import { type Answer, download, Editor, Swatch, Viewer } from "../../editor";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/adjudication";
 import { t as labels } from "../../i18n/labels";
@@ -42,8 +42,11 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
     ? draft.answer && { action: "edit", answer: draft.answer }
     : chosen?.ruling;
 
+  // Work under review starts out chosen, so a second Enter could approve a photo that nobody has seen.
+  const seen = typeof useMemo(() => download(picture.url), [picture.url]).value === "object";
+
   function confirm(): void {
-    if (ruling) rule.run(ruling);
+    if (ruling && seen) rule.run(ruling);
   }
   function edit(): void {
     const start = chosen?.answer ?? (file.answer && answerOf({ answer: file.answer }));
@@ -90,7 +93,7 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
               <button
                 type="button"
                 class="button primary"
-                aria-disabled={!ruling || rule.busy}
+                aria-disabled={!ruling || !seen || rule.busy}
                 onClick={confirm}
               >
                 {ruling?.action === "approve" ? t.approve : t.confirm}

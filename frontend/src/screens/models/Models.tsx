@@ -17,7 +17,7 @@ export function Models() {
           key={row.target}
           title={localized(row)}
           about={row.labels === null ? undefined : t.labels(row.labels)}
-          actions={<a href={study.url(subjectPath(row.target))}>{t.details(row.versions)}</a>}
+          actions={<a href={study.url(subjectPath(row.target))}>{t.details}</a>}
         >
           <Standing row={row} onChange={learning.reload} />
         </Section>

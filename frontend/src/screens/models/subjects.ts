@@ -7,13 +7,23 @@ export type Learning = Schemas["Learning"];
 
 const REFRESH_MS = 15_000;
 
+/** A row's `job` is the training under way, or else the last one if that failed: an automatic run has no witness. */
+async function loadLearning(study: string): Promise<Learning[]> {
+  const path = { study };
+  const [rows, trainings] = await Promise.all([
+    ok(api.GET("/api/studies/{study}/learning", { params: { path } })),
+    ok(api.GET("/api/studies/{study}/jobs", { params: { path, query: { kind: "train" } } })),
+  ]);
+  return rows.map((row) => {
+    const last = trainings.results.find(({ params }) => params.target === row.target);
+    return { ...row, job: row.job ?? (last?.state === "failed" ? last : null) };
+  });
+}
+
 /** All that the study can learn, kept fresh because training also starts with nobody pressing anything. */
 export function useLearning(): Loaded<Learning[]> {
   const study = useStudy().key;
-  const learning = useLoad(
-    () => ok(api.GET("/api/studies/{study}/learning", { params: { path: { study } } })),
-    [],
-  );
+  const learning = useLoad(() => loadLearning(study), []);
   const { loading, reload } = learning;
   useEffect(() => {
     if (loading) return undefined;
