@@ -44,7 +44,8 @@ function forgetOldest(): void {
   for (const [url, state] of [...downloads].reverse()) {
     const bitmap = state.peek();
     if (typeof bitmap === "string") continue;
-    pixels += bitmap.width * bitmap.height;
-    if (pixels > PIXEL_BUDGET) downloads.delete(url);
+    const size = bitmap.width * bitmap.height;
+    if (pixels + size > PIXEL_BUDGET) downloads.delete(url);
+    else pixels += size;
   }
 }
