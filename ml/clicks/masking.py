@@ -1,7 +1,5 @@
 """From SAM's four coarse candidates to the one mask that the person meant."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +20,12 @@ PULL = 0.1
 APART = 0.5
 # Islands and holes under this share of the mask's area are noise.
 SPECK = 0.05
-# How much it counts for a candidate to resemble the mask that is being refined.
+# Beside SAM's own score and filling out the box, each from 0 to 1: what a candidate gains by
+# resembling the mask so far, and what it loses by each click that it overrules.
 CONTINUITY = 0.3
+DISOBEDIENCE = 0.7
+
+NO_HINT = np.zeros((GRID, GRID), np.float32)
 
 
 def mask_for(decoder: Decoder, embedding: bytes, prompt: Prompt) -> Mask:
@@ -31,14 +33,11 @@ def mask_for(decoder: Decoder, embedding: bytes, prompt: Prompt) -> Mask:
     width, height = prompt.mask.width, prompt.mask.height
     marks = _marks(prompt)
     if not prompt.clicks:
-        logits, scores = decoder.candidates(embedding, marks, np.zeros((GRID, GRID), np.float32))
-        candidates = [_without_specks(each) for each in logits]
-        merits = scores + [_fit(each > 0, *marks) for each in candidates]
-        return Mask.from_array(_enlarged(candidates[merits.argmax()], width, height))
-
+        return Mask.from_array(_enlarged(_best(decoder, embedding, marks, NO_HINT), width, height))
     present = prompt.mask.to_array()
-    refined = _refined(decoder, embedding, marks, _reduced(present))
-    return Mask.from_array(_merged(present, _enlarged(refined, width, height), prompt.clicks[-1]))
+    best = _best(decoder, embedding, *_in_context(marks, _as_logits(present)))
+    wanted = _enlarged(_pulled(best, marks[-1]), width, height)
+    return Mask.from_array(_merged(present, wanted, prompt.clicks[-1]))
 
 
 def _marks(prompt: Prompt) -> list[Mark]:
@@ -50,19 +49,28 @@ def _marks(prompt: Prompt) -> list[Mark]:
     return [Mark(x * across, y * down, meaning) for x, y, meaning in points]
 
 
-def _refined(decoder: Decoder, embedding: bytes, marks: list[Mark], cover: Floats) -> Floats:
-    """`cover` is the share of each cell that the present mask covers."""
-    present, hint = cover > 0.5, (2 * cover - 1) * np.float32(SURE)
-    if _stands_apart(marks[-1], present):
-        marks, hint = marks[-1:], np.zeros_like(cover)
-    elif all(mark.meaning is Meaning.OUTSIDE for mark in marks[:-1]):
+def _in_context(marks: list[Mark], present: Floats) -> tuple[list[Mark], Floats]:
+    """The marks and the hint that put the last click to SAM."""
+    if _stands_apart(marks[-1], present > 0):
+        return marks[-1:], NO_HINT
+    if all(mark.meaning is Meaning.OUTSIDE for mark in marks[:-1]):
         # A proposal or a brushed mask comes with no mark that says which thing it is.
-        marks = [*_corners(present, marks[-1]), *marks]
+        return [*_corners(present > 0, marks[-1]), *marks], present
+    return marks, present
+
+
+def _best(decoder: Decoder, embedding: bytes, marks: list[Mark], hint: Floats) -> Floats:
+    corners = [mark for mark in marks if mark.meaning > Meaning.INSIDE]
+    clicks = marks[len(corners) :]
+
+    def merit(logits: Floats) -> float:
+        fit = _fit(logits > 0, *corners) if corners else 0
+        overruled = sum(_side(click) * _at(logits, click) <= 0 for click in clicks)
+        return fit + CONTINUITY * _overlap(logits > 0, hint > 0) - DISOBEDIENCE * overruled
+
     logits, scores = decoder.candidates(embedding, marks, hint)
-    merits = scores + [
-        CONTINUITY * _overlap(each > 0, present) - _ignored(each, marks) for each in logits
-    ]
-    return _pulled(_without_specks(logits[merits.argmax()]), marks[-1])
+    candidates = [_without_specks(each) for each in logits]
+    return candidates[int(np.argmax(scores + [merit(each) for each in candidates]))]
 
 
 def _stands_apart(click: Mark, region: Region) -> bool:
@@ -87,11 +95,6 @@ def _fit(region: Region, first: Mark, last: Mark) -> float:
 
 def _overlap(first: Region, second: Region) -> float:
     return np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1)
-
-
-def _ignored(logits: Floats, marks: Sequence[Mark]) -> int:
-    clicks = [mark for mark in marks if mark.meaning in (Meaning.OUTSIDE, Meaning.INSIDE)]
-    return sum(_side(click) * _at(logits, click) <= 0 for click in clicks)
 
 
 def _side(click: Mark) -> int:
@@ -127,10 +130,11 @@ def _without_specks(logits: Floats) -> Floats:
     return logits
 
 
-def _reduced(region: Region) -> Floats:
+def _as_logits(region: Region) -> Floats:
     step = max(min(region.shape) // (2 * GRID), 1)
     sampled = region[step // 2 :: step, step // 2 :: step].astype(np.float32)
-    return np.asarray(cv2.resize(sampled, (GRID, GRID), interpolation=cv2.INTER_AREA))
+    cover = np.asarray(cv2.resize(sampled, (GRID, GRID), interpolation=cv2.INTER_AREA))
+    return (2 * cover - 1) * np.float32(SURE)
 
 
 def _enlarged(logits: Floats, width: int, height: int) -> Region:
