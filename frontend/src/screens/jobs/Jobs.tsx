@@ -3,6 +3,7 @@ import { formatPercent, formatTime } from "../../i18n";
 import { t } from "../../i18n/jobs";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
+import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
 import { PageHeading, Table } from "../../ui/Section";
@@ -22,18 +23,13 @@ export function Jobs() {
   );
   usePolling(jobs, jobs.data?.results.some(isActive) ?? false);
   const chooser = (
-    <select
-      aria-label={t.state}
+    <FilterSelect
+      label={t.state}
+      any={t.anyState}
+      options={STATES.map((state) => [state, t.states[state]])}
       value={query.state ?? ""}
-      onChange={(event) => filters.set({ state: event.currentTarget.value })}
-    >
-      <option value="">{t.anyState}</option>
-      {STATES.map((state) => (
-        <option key={state} value={state}>
-          {t.states[state]}
-        </option>
-      ))}
-    </select>
+      onChange={(state) => filters.set({ state })}
+    />
   );
   return (
     <div class="page">

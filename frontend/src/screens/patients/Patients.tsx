@@ -5,6 +5,7 @@ import { t as consent } from "../../i18n/consent";
 import { t } from "../../i18n/patients";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
+import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
@@ -92,18 +93,13 @@ export function Patients() {
       <div class="stack">
         <div class="row">
           <SearchBox label={t.search} value={search} onSearch={(text) => filters.set({ search: text })} />
-          <select
-            aria-label={consent.consent}
+          <FilterSelect
+            label={consent.consent}
+            any={t.anyConsent}
+            options={PURPOSES.map((purpose) => [purpose, consent.lacks(consent.purposes[purpose])])}
             value={lacks ?? ""}
-            onChange={(event) => filters.set({ lacks: event.currentTarget.value })}
-          >
-            <option value="">{t.anyConsent}</option>
-            {PURPOSES.map((purpose) => (
-              <option key={purpose} value={purpose}>
-                {consent.lacks(consent.purposes[purpose])}
-              </option>
-            ))}
-          </select>
+            onChange={(purpose) => filters.set({ lacks: purpose })}
+          />
           <span class="muted" role="status">
             {patients.data && t.count(count)}
           </span>

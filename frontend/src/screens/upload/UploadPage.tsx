@@ -6,6 +6,7 @@ import { t } from "../../i18n/upload";
 import { useStudy } from "../../shell";
 import { Form } from "../../ui/Form";
 import { PageHeading } from "../../ui/Section";
+import { Tabs } from "../../ui/Tabs";
 import { TransferView } from "./TransferView";
 import "./upload.css";
 import type { Upload } from "./useUpload";
@@ -28,19 +29,17 @@ export function UploadPage({ upload, submit, onSubmit, onward, children }: Props
     const lack = upload.files.length === 0 ? t.noFiles : onSubmit();
     return lack ? Promise.reject(new ApiError(lack, 400, "invalid")) : Promise.resolve();
   });
-  const tab = (title: string, below: string) => (
-    <a href={study.url(below)} aria-current={path === study.url(below) && "page"}>
-      {title}
-    </a>
-  );
+  const tab = (label: string, below: string) => ({
+    label,
+    href: study.url(below),
+    current: path === study.url(below),
+  });
+  const tabs = [tab(t.photos, "upload"), tab(t.patients, "upload/patients")];
+  if (study.holds("lead")) tabs.push(tab(t.labels, "upload/labels"));
   return (
     <div class="page narrow">
       <PageHeading title={t.title} />
-      <nav class="upload-tabs" aria-label={t.kinds}>
-        {tab(t.photos, "upload")}
-        {tab(t.patients, "upload/patients")}
-        {study.holds("lead") && tab(t.labels, "upload/labels")}
-      </nav>
+      <Tabs label={t.kinds} tabs={tabs} />
       {upload.transfer ? (
         <TransferView transfer={upload.transfer} upload={upload} onward={onward} />
       ) : (
