@@ -86,8 +86,7 @@ def learning_curve(subject: Subject) -> Curve:
     baseline = halves[-1] if halves else smaller[0]
     gain = compare_versions(baseline, largest, Split.VALIDATION)
     trend = Trend.UNCLEAR
-    # An interval of no width says only that these few patients do not tell the two apart.
-    if gain and halves and gain.difference.low < gain.difference.high < WORTHWHILE_GAIN:
+    if gain and halves and gain.difference.high < WORTHWHILE_GAIN:
         trend = Trend.LEVELED_OFF
     elif gain and gain.difference.low > 0:
         trend = Trend.HELPING

@@ -75,6 +75,8 @@ def cancel_automatic(study: Study, by: User | None, target: str | None = None) -
     for job in trainings(study, target).filter(params__automatic=True, started_by=None):
         with suppress(Refusal):
             cancel(job, by)
+            why = Message("This automatic run gave way to what a person asked for.")
+            job.log.create(message=why.to_json())
             ended.append(job.params["target"])
     return ended
 

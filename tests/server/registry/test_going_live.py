@@ -1,6 +1,7 @@
 from ml.answers import from_json
 from server.registry.live import promote
 from tests.server.clinic import rectangle
+from workers.handlers import train
 
 LEFT_HALF = from_json(rectangle(10, 8, 10, 16))
 
@@ -49,8 +50,6 @@ def test_a_person_may_decide_either_way(shop):
 
 
 def test_a_choice_made_during_training_is_not_overruled(shop, monkeypatch):
-    from workers.handlers import train
-
     shop.stock()
     first, _ = shop.train(), shop.train()
     store = train.store_folder

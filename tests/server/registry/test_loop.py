@@ -79,6 +79,7 @@ def test_a_persons_run_makes_the_automatic_one_needless(shop):
     automatic = start_due_training()
     own = shop.train(recipe="left-half")
     assert Job.objects.get(pk=automatic.pk).state == "canceled"
+    assert "gave way" in shop.lead.get(f"jobs/{automatic.pk}/log")[0]["text"]
     assert turn(shop) == []
     assert shop.live() == own
 

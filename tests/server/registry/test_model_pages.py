@@ -1,6 +1,6 @@
 import pytest
 
-from ml.answers import from_json
+from ml.answers import Choice, from_json
 from tests.server.clinic import rectangle
 
 
@@ -23,8 +23,6 @@ def test_models_of_different_questions_are_not_compared(shop):
 
 
 def test_the_curve_shows_that_labels_still_help(shop):
-    from ml.answers import Choice
-
     shop.stock("color", validation=0)
     for _ in range(12):
         shop.label(shop.unlabeled("purple", split="validation"), "color", Choice("purple"))

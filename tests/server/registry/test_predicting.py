@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from ml.imaging.encode import encode_png
+from tests.server.registry.toys import Nearest
 from tests.server.registry.workshop import picture
 
 
@@ -82,8 +83,6 @@ def test_no_mask_overwrites_a_photo_or_another_mask(shop, command, photos):
 
 
 def test_a_patient_table_gives_the_recipe_attributes(shop, command, photos, tmp_path, monkeypatch):
-    from tests.server.registry.toys import Nearest
-
     live(shop, "color")
     seen, answer = {}, Nearest.answer
     monkeypatch.setattr(

@@ -5,6 +5,7 @@ from ml.messages import Message
 from server.jobs.models import Job, Queue
 from server.jobs.queueing import enqueue
 from server.patients.consent import Statement, record_consent
+from server.registry import proposing
 from server.registry.proposing import tend_live_models
 from tests.server.clinic import rectangle
 from workers.runner import run_here
@@ -27,8 +28,6 @@ def test_an_annotator_gets_the_live_models_answer(shop, model):
 
 
 def test_only_open_photos_with_consent_outside_the_test_patients_are_read(shop, model, monkeypatch):
-    from server.registry import proposing
-
     wanted = [shop.unlabeled(), shop.unlabeled(split="validation")]
     shop.unlabeled(split="test")
     shop.unlabeled(consent=["label"])
