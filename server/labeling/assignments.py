@@ -68,8 +68,9 @@ def sheets(member: Member, assignment_ids: Sequence[int]) -> list[Sheet]:
         if seat.revision or not (closed or question.retired):
             comment, earlier = _sent_back(seat)
             answer = own.get(seat.pk)
+            proposal = None if seat.proposal and seat.proposal.withdrawn else seat.proposal
             asks[seat.assignment_id].append(
-                Ask(question.key, seat.revision, answer, seat.proposal, comment, earlier, closed)
+                Ask(question.key, seat.revision, answer, proposal, comment, earlier, closed)
             )
     assignments = Assignment.objects.select_related("photo").in_bulk(assignment_ids)
     return [Sheet(assignments[pk], asks[pk]) for pk in assignment_ids]

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from server.labeling import seats
@@ -52,9 +53,8 @@ def _extend(desk: Desk, seat_ids: list[int]) -> None:
     leases = Seat.objects.filter(pk__in=seat_ids, lease_until__isnull=False)
     # A reader who comes back gets what a model has proposed in the meantime.
     proposal = _with_proposal_to_show().filter(pk=OuterRef("case")).values("proposal")
-    leases.filter(kind=Seat.Kind.REGULAR, proposal=None, lease_until__lte=desk.now).update(
-        proposal=Subquery(proposal)
-    )
+    lapsed = leases.filter(kind=Seat.Kind.REGULAR, lease_until__lte=desk.now)
+    lapsed.update(proposal=Coalesce(Subquery(proposal), "proposal"))
     leases.update(lease_until=desk.now + seats.LEASE)
 
 
@@ -107,7 +107,7 @@ def _lease(desk: Desk, first: Case, question: Question) -> Assignment | None:
         seat = lost.get(case.pk) or Seat(case=case, round=case.round, reader=desk.member.user)
         _take(seat, case, desk.questions[case.question_id], present)
         seat.assignment, seat.lease_until = assignment, desk.now + seats.LEASE
-        seat.proposal_id = seat.proposal_id or proposals.get(case.pk)
+        seat.proposal_id = proposals.get(case.pk) or seat.proposal_id
         seat.save()
     return assignment
 

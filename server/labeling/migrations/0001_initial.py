@@ -276,6 +276,7 @@ class Migration(migrations.Migration):
                 ),
                 ("model_id", models.BigIntegerField(null=True)),
                 ("confidence", models.FloatField(null=True)),
+                ("withdrawn", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("answer", models.JSONField()),
                 (

@@ -115,5 +115,7 @@ class Proposal(models.Model):
     case = models.ForeignKey(Case, models.CASCADE, related_name="proposals")
     model_id = models.BigIntegerField(null=True)
     confidence = models.FloatField(null=True)
+    # It stays on record for the seats that it was shown to, and is sent to nobody any more.
+    withdrawn = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
     answer = models.JSONField()

@@ -1,6 +1,6 @@
 from ml.answers import from_json
 from server.labeling.models import Assignment, Reading
-from server.labeling.proposals import propose
+from server.labeling.proposals import propose, withdraw_proposals
 from tests.server.clinic import boxes, choice, let_leases_lapse, rectangle
 
 
@@ -122,3 +122,13 @@ def test_a_reader_who_comes_back_gets_the_proposal_made_in_the_meantime(clinic):
     reader.call("delete", "queue")
     propose(clinic.case(photo, "tongue").pk, from_json(rectangle(1, 1, 9, 9)), 0.9, 7)
     assert reader.next()["asks"][0]["proposal"]["answer"] == rectangle(1, 1, 9, 9)
+
+
+def test_a_withdrawn_proposal_is_no_longer_sent_but_still_marks_the_reading(clinic):
+    case = clinic.case(clinic.photo(), "tongue")
+    propose(case.pk, from_json(rectangle(1, 1, 9, 9)), 0.9, 7)
+    reader = clinic.person("reader", "annotator")
+    reader.next()
+    withdraw_proposals(case.question)
+    assert reader.read(tongue=rectangle(1, 1, 9, 9))["asks"][0]["proposal"] is None
+    assert Reading.objects.get().accepted
