@@ -16,6 +16,7 @@ from server.jobs.models import Queue, Worker
 from server.jobs.processes import on_stop_signal
 from server.registry.loop import start_due_training
 from server.registry.proposing import tend_live_models
+from server.selection.runs import rank_due_queues, start_due_survey
 from workers import runner
 from workers.context import stopping
 from workers.periodic import every_beat
@@ -72,8 +73,9 @@ class QueueWorker:
         if self.queue == Queue.QUICK:
             discard_stale_embeddings()
             tend_live_models()
-        elif not self._busy:
-            start_due_training()
+            rank_due_queues()
+        elif not self._busy and not start_due_training():
+            start_due_survey()
 
     def _sweep(self) -> None:
         Worker.objects.update_or_create(

@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "server.clicks",
     "server.datasets",
     "server.registry",
+    "server.selection",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -2,7 +2,12 @@
 
 HANDLERS = {
     "train": "workers.handlers.train:run",
+    "pretrain": "workers.handlers.pretrain:run",
     "propose": "workers.handlers.propose:run",
     "score": "workers.handlers.score:run",
     "embed": "workers.handlers.embed:run",
+    "describe": "workers.handlers.describe:run",
+    "rank": "workers.handlers.rank:run",
+    "doubt": "workers.handlers.doubt:run",
+    "simulate": "workers.handlers.simulate:run",
 }

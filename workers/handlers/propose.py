@@ -11,6 +11,7 @@ from server.registry.live import live_model
 from server.registry.models import Model
 from server.registry.proposing import answer_or_fault, keep, samples_of, unanswered
 from server.registry.runs import PROPOSE, request_proposals
+from server.selection.shelf import StoredShelf
 from workers.context import JobContext
 
 BATCH = 8
@@ -29,6 +30,7 @@ def run(job: JobContext) -> None:
 def _answer(job: JobContext, model: Model) -> int:
     """Work until all is done or another job is waiting, and count the proposals."""
     total, done, started = unanswered(model).count(), 0, time.monotonic()
+    shelf = StoredShelf(model.card.target.within)
     with loaded(model, job.scratch) as predictor:
         while _may_propose(model):
             cases = list(unanswered(model).select_related("photo__patient")[:BATCH])
@@ -37,7 +39,7 @@ def _answer(job: JobContext, model: Model) -> int:
                 total = max(total, number := done + len(found) + 1)
                 step = Message("Photo {number} of {count}", number=number, count=total)
                 job.advance((number - 1) / total, step)
-                found.append((case, answer_or_fault(predictor, sample)))
+                found.append((case, answer_or_fault(predictor, shelf.hold(sample))))
             with job.transaction():
                 faults = keep(model, found)
             if faults is None:

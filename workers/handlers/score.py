@@ -7,6 +7,7 @@ from server.registry.files import loaded
 from server.registry.live import check_usable
 from server.registry.scoring import check_scorable, held_for_test, record_scoring
 from server.registry.trials import examine, record_trials
+from server.selection.shelf import StoredShelf
 from workers.context import JobContext
 
 
@@ -18,7 +19,7 @@ def run(job: JobContext) -> None:
     dataset = freeze(subject, job.started_by)
     examples = [labeled.example(model.card.target) for labeled in held_for_test(dataset, site)]
     with loaded(model, job.scratch) as predictor:
-        sitting = examine(predictor, examples, job)
+        sitting = examine(predictor, StoredShelf(model.card.target.within).hold_all(examples), job)
     with job.finishing() as result:
         check_consent(dataset)
         record_trials(model, dataset, sitting)

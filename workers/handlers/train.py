@@ -21,6 +21,7 @@ from server.registry.registering import Origin, Rival, register, without_photo_s
 from server.registry.retraining import check_trainable, recipe_for, starting_point
 from server.registry.runs import Order, enqueue_training
 from server.registry.trials import Sitting, examine
+from server.selection.shelf import StoredShelf
 from workers.context import JobContext
 
 SECONDS_BETWEEN_CONSENT_CHECKS = 5
@@ -75,6 +76,7 @@ def _train(job: JobContext, origin: Origin) -> None:
     write_folder(origin.dataset, folder, Stage(progress, 0, 0.04))
 
     earlier = fetch_folder(origin.earlier, job.scratch / "earlier") if origin.earlier else None
+    mask = bounding_mask(find_subject(job.study, order.target))
     predictions: dict[str, Prediction] = {}
 
     def observe(example: Example, prediction: Prediction) -> None:
@@ -93,6 +95,7 @@ def _train(job: JobContext, origin: Origin) -> None:
             earlier=earlier,
             progress=Stage(progress, 0.04, 0.95),
             observe=observe,
+            shelf=StoredShelf(mask.key if mask else None),
         )
     held_out = [Sitting(scores, predictions) for scores in (card.validation, card.test) if scores]
     rival = _rival(job, origin, card, Stage(progress, 0.95, 0.99))
@@ -113,6 +116,8 @@ def _rival(job: JobContext, origin: Origin, card: Card, progress: Progress) -> R
     if live.card.provisional or card.provisional:
         return Rival(live, None)
     validation = consented(origin.dataset.items.filter(split=Split.VALIDATION))
-    examples = [labeled.example(card.target) for labeled in validation]
+    examples = StoredShelf(card.target.within).hold_all(
+        labeled.example(card.target) for labeled in validation
+    )
     with loaded(live, job.scratch) as predictor:
         return Rival(live, examine(predictor, examples, progress))

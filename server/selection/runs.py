@@ -1,0 +1,110 @@
+"""The jobs that keep the queue's order and the re-read list fresh, and when each is due."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Max, Q
+from django.utils import timezone
+
+from ml.messages import Message
+from ml.selection.doubts import FEWEST_PATIENTS
+from server.jobs.models import UNFINISHED, Job, Queue, State
+from server.jobs.queueing import enqueue
+from server.labeling.models import Assignment, Status
+from server.patients.models import Purpose
+from server.registry.loop import GROWTH
+from server.registry.proposing import PAUSE_AFTER_FAILURE
+from server.registry.runs import PROPOSE
+from server.selection.doubts import checkable
+from server.selection.models import Check, Ordering
+from server.selection.pool import movable
+from server.studies.models import Question, Study
+
+RANK, DESCRIBE, DOUBT = "rank", "describe", "doubt"
+
+FEWEST_WAITING = 30
+"""Fewer photos are all read in one sitting, whatever their order."""
+LABELS_A_STEP = 10
+ASSIGNMENTS_A_STEP = 50
+LATE_LABELS_WAIT = timedelta(hours=1)
+
+
+def ordering_of(study: Study) -> Ordering:
+    return Ordering.objects.filter(study=study).first() or Ordering(study=study)
+
+
+def basis(study: Study) -> dict[str, object]:
+    """What the order rests on, coarsely. When this changes, the queue is ordered again."""
+    proposing = study.jobs.filter(kind=PROPOSE)
+    return {
+        "photos": study.photos.consented_to(Purpose.TRAIN).consented_to(Purpose.LABEL).count(),
+        "assignments": Assignment.objects.filter(study=study).count() // ASSIGNMENTS_A_STEP,
+        "labels": {
+            question.key: question.cases.filter(status=Status.FINAL).count() // LABELS_A_STEP
+            for question in study.questions.filter(retired=False)
+        },
+        "live": sorted(study.models.filter(live=True).values_list("pk", flat=True)),
+        # Proposing hands on from job to job, and only its end is news.
+        "proposals": None
+        if proposing.filter(state__in=UNFINISHED).exists()
+        else proposing.aggregate(last=Max("pk"))["last"],
+    }
+
+
+def request_ranking(study: Study) -> Job:
+    title = Message("Choose what to read next")
+    return enqueue(study, RANK, {}, queue=Queue.QUICK, title=title)
+
+
+def rank_due_queues() -> None:
+    """The quick worker calls this at each beat. A study is ordered once a lease at most."""
+    lately = timezone.now() - timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    for study in Study.objects.all():
+        if _is_held_up(study, RANK, Q(finished_at__gt=lately)):
+            continue
+        if ordering_of(study).basis != basis(study) and _has_a_queue(study):
+            request_ranking(study)
+
+
+def start_due_survey() -> Job | None:
+    """An idle training worker calls this. Running a network on many photos is work for it."""
+    if another_job_waits():
+        return None
+    for ordering in Ordering.objects.filter(wants_features=True).select_related("study"):
+        if not _is_held_up(ordering.study, DESCRIBE):
+            title = Message("Look at the photos that wait to be read")
+            return enqueue(ordering.study, DESCRIBE, {}, queue=Queue.TRAIN, title=title)
+    for question in Question.objects.filter(retired=False).select_related("study"):
+        study = question.study
+        if _is_check_due(question) and not _is_held_up(study, DOUBT):
+            title = Message("Look for doubtful labels of {question}", question=question.key)
+            return enqueue(study, DOUBT, {"question": question.pk}, queue=Queue.TRAIN, title=title)
+    return None
+
+
+def another_job_waits() -> bool:
+    return Job.objects.filter(queue=Queue.TRAIN, state=State.QUEUED).exists()
+
+
+def _has_a_queue(study: Study) -> bool:
+    questions = study.questions.filter(retired=False)
+    return any(movable(each)[:FEWEST_WAITING].count() == FEWEST_WAITING for each in questions)
+
+
+def _is_check_due(question: Question) -> bool:
+    """At each further quarter of labels, and an hour later for any that came after that."""
+    labels = checkable(question).count()
+    if labels < FEWEST_PATIENTS:
+        return False
+    last = Check.objects.filter(question=question).first()
+    if last is None or labels >= GROWTH * last.labels:
+        return True
+    return labels != last.labels and last.at < timezone.now() - LATE_LABELS_WAIT
+
+
+def _is_held_up(study: Study, kind: str, *reasons: Q) -> bool:
+    """Whether such a job is under way, or lately failed or was canceled."""
+    lately = timezone.now() - PAUSE_AFTER_FAILURE
+    stopped = Q(state__in=[State.FAILED, State.CANCELED], finished_at__gt=lately)
+    any_reason = Q(Q(state__in=UNFINISHED), stopped, *reasons, _connector=Q.OR)
+    return study.jobs.filter(any_reason, kind=kind).exists()
