@@ -31,7 +31,7 @@ def gray_photos(count, width=640, height=480):
     return [np.full((height, width, 3), 60 + number, np.uint8) for number in range(count)]
 
 
-def open_study(glossa, questions, photos, readers=("ann",)):
+def open_study(glossa, questions, photos, readers=("ann",), consent="label"):
     """Make the study "pilot", whose readers answer every question, and start its server."""
     folder = glossa.folder / "photos"
     folder.mkdir()
@@ -40,7 +40,7 @@ def open_study(glossa, questions, photos, readers=("ann",)):
     file = glossa.folder / "study.toml"
     file.write_text(questions, encoding="utf-8")
     glossa.run("study", "create", "pilot", "--file", file)
-    glossa.run("import", "photos", "pilot", folder, "--consent", "label", "--consent-ref", "test")
+    glossa.run("import", "photos", "pilot", folder, "--consent", consent, "--consent-ref", "test")
     roles = ("--study", "pilot", "--role", "physician", "--role", "annotator")
     for name in readers:
         glossa.run("user", "add", name, *roles, "--password-stdin", stdin=PASSWORD)

@@ -7,6 +7,10 @@ import type { Answer, Kind, Picture } from "./answer";
 import { BoxControls } from "./boxes/BoxControls";
 import { BoxOverlay } from "./boxes/BoxOverlay";
 import { BoxDrawing } from "./boxes/drawing";
+import { Clicker } from "./clicks/clicker";
+import { ClickOverlay } from "./clicks/ClickOverlay";
+import { ClickStatus } from "./clicks/ClickStatus";
+import type { ClickService } from "./clicks/service";
 import { MaskDrawing } from "./mask/drawing";
 import { MaskControls } from "./mask/MaskControls";
 import { MaskOverlay } from "./mask/MaskOverlay";
@@ -22,6 +26,8 @@ interface Props {
   kind: Kind;
   /** Tells apart questions of one kind on one photo: each has its own undo history. */
   question?: string;
+  /** Answers the click-to-mask tool on this photo. */
+  clicks: ClickService;
   value: Answer | undefined;
   /** Called after each stroke. Undoing the first one gives no answer. */
   onChange: (answer: Answer | undefined) => void;
@@ -30,7 +36,7 @@ interface Props {
 const DRAWINGS = { mask: MaskDrawing, boxes: BoxDrawing };
 
 /** A photo, with the tools for drawing a mask or boxes on it. It fills its parent. */
-export function Editor({ picture, kind, question = kind, value, onChange }: Props) {
+export function Editor({ picture, kind, question = kind, clicks, value, onChange }: Props) {
   const announce = useRef(onChange);
   announce.current = onChange;
   const { view, bare, drawings } = useMemo(
@@ -47,9 +53,15 @@ export function Editor({ picture, kind, question = kind, value, onChange }: Prop
   useLayoutEffect(() => drawing?.adopt(value), [drawing, value]);
 
   const [name, hidden] = [toolName.value, bare.value];
+  const clicker = useMemo(
+    () => (drawing instanceof MaskDrawing ? new Clicker(drawing, clicks) : undefined),
+    // eslint-disable-next-line react-hooks/exhaustive-deps -- a drawing keeps its photo
+    [drawing],
+  );
+  const clicking = name === "click" ? clicker : undefined;
   const tool = useMemo(
-    () => (drawing instanceof MaskDrawing ? maskTool(drawing, name) : drawing),
-    [drawing, name],
+    () => clicking ?? (drawing instanceof MaskDrawing ? maskTool(drawing, name) : drawing),
+    [clicking, drawing, name],
   );
   useKeys({ "Ctrl+Shift+z": () => drawing?.redo() });
 
@@ -78,10 +90,16 @@ export function Editor({ picture, kind, question = kind, value, onChange }: Prop
       <Stage picture={picture} view={view} tool={hidden ? undefined : tool} pageKeys>
         {(frame) => {
           if (!drawing || hidden) return null;
-          if (drawing instanceof MaskDrawing) return <MaskOverlay drawing={drawing} frame={frame} />;
-          return <BoxOverlay drawing={drawing} frame={frame} />;
+          if (drawing instanceof BoxDrawing) return <BoxOverlay drawing={drawing} frame={frame} />;
+          return (
+            <>
+              <MaskOverlay drawing={drawing} frame={frame} />
+              {clicking && <ClickOverlay clicker={clicking} frame={frame} />}
+            </>
+          );
         }}
       </Stage>
+      {clicking && <ClickStatus clicker={clicking} />}
     </div>
   );
 }
@@ -116,6 +134,7 @@ function maskTool(drawing: MaskDrawing, name: MaskToolName): Tool | undefined {
       return drawing.outline();
     case "polygon":
       return drawing.polygon();
+    case "click":
     case "pan":
       return undefined;
   }

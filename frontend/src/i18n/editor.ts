@@ -3,7 +3,14 @@ import { catalog } from "./catalog";
 export const t = catalog({
   en: {
     toolbar: "Drawing tools",
-    tools: { outline: "Outline", polygon: "Polygon", brush: "Brush", eraser: "Eraser", pan: "Move" },
+    tools: {
+      click: "Click to mask",
+      outline: "Outline",
+      polygon: "Polygon",
+      brush: "Brush",
+      eraser: "Eraser",
+      pan: "Move",
+    },
     cut: "Cut away",
     brushSize: "Brush size",
     opacity: "Opacity",
@@ -27,7 +34,7 @@ export const t = catalog({
   },
   zh: {
     toolbar: "绘制工具",
-    tools: { outline: "圈选", polygon: "多边形", brush: "画笔", eraser: "橡皮", pan: "平移" },
+    tools: { click: "点选", outline: "圈选", polygon: "多边形", brush: "画笔", eraser: "橡皮", pan: "平移" },
     cut: "减去",
     brushSize: "画笔大小",
     opacity: "不透明度",

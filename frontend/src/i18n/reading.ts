@@ -16,7 +16,7 @@ export const t = catalog({
     guide: "Guide",
     howTo: {
       choice: "",
-      mask: "Draw around it with Outline, or paint it with Brush.",
+      mask: "Box it with Click to mask, draw around it with Outline, or paint it with Brush.",
       boxes: "Drag a box around each one, or choose None here.",
     },
     boxes: (count: number) => counted(count, "box", "boxes"),
@@ -119,7 +119,7 @@ export const t = catalog({
       zoom: "Zoom in, zoom out, fit",
     },
     drawingKeys: {
-      tools: "Outline, polygon, brush, eraser, move",
+      tools: "Click to mask, outline, polygon, brush, eraser, move",
       size: "Smaller or larger brush",
       mend: "Fill holes, keep the largest piece",
       cut: "Cut away (masks), none here (boxes)",
@@ -154,7 +154,7 @@ export const t = catalog({
     guide: "判读说明",
     howTo: {
       choice: "",
-      mask: "用“圈选”沿边缘画一圈，或用“画笔”涂抹。",
+      mask: "用“点选”拖一个框，用“圈选”沿边缘画一圈，或用“画笔”涂抹。",
       boxes: "拖动鼠标或手指逐个框出；没有则选“未见”。",
     },
     boxes: (count) => `${count} 个框`,
@@ -251,7 +251,7 @@ export const t = catalog({
       zoom: "放大、缩小、显示整张",
     },
     drawingKeys: {
-      tools: "圈选、多边形、画笔、橡皮、平移",
+      tools: "点选、圈选、多边形、画笔、橡皮、平移",
       size: "调小、调大画笔",
       mend: "填补空洞、保留最大块",
       cut: "减去（掩膜）、未见（框）",

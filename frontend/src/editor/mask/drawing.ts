@@ -97,6 +97,10 @@ export class MaskDrawing extends Drawing<Region> {
     else super.undo();
   }
 
+  replace(region: Region): void {
+    this.commit(region);
+  }
+
   fillHoles(): void {
     if (this.state) this.commit(fillHoles(this.state));
   }

@@ -1,6 +1,13 @@
 import { preference } from "../../ui/preference";
 
-export const MASK_TOOLS = { outline: "O", polygon: "P", brush: "B", eraser: "E", pan: "M" } as const;
+export const MASK_TOOLS = {
+  click: "W",
+  outline: "O",
+  polygon: "P",
+  brush: "B",
+  eraser: "E",
+  pan: "M",
+} as const;
 export type MaskToolName = keyof typeof MASK_TOOLS;
 
 /** Diameters in screen pixels. */

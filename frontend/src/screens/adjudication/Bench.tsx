@@ -2,19 +2,19 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 
 import type { Action } from "../../api";
-import { type Answer, download, Editor, Swatch, Viewer } from "../../editor";
+import { type Answer, clicksOnCase, download, Editor, Swatch, Viewer } from "../../editor";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/adjudication";
 import { t as labels } from "../../i18n/labels";
 import { type Question, useStudy } from "../../shell";
 import { keepFocus, useKeys } from "../../ui/keys";
+import { Shortcut } from "../../ui/Shortcut";
 import { Problem, Spinner } from "../../ui/Status";
 import { type CaseFile, CaseRecord } from "../cases/CaseRecord";
 import { pictureOf } from "../cases/Thumbnail";
 import { answerOf, ruleText } from "../cases/wording";
 import { type Candidate, candidatesOf, firstChoice, type Ruling } from "./candidates";
 import { Comparison, LayoutSwitch } from "./Comparison";
-import { Key } from "./Key";
 import { OtherRulings } from "./OtherRulings";
 
 /** The adjudicator's own drawing, which has no answer until the first stroke. */
@@ -33,7 +33,8 @@ interface Props {
 
 /** The photo under its readings, and beside it every way to rule. */
 export function Bench({ question, file, rule, draft, onDraft, children }: Props) {
-  const picture = pictureOf(useStudy().key, file.case.photo, file);
+  const study = useStudy().key;
+  const picture = pictureOf(study, file.case.photo, file);
   const candidates = candidatesOf(question, file);
   const [chosenId, setChosenId] = useState<string>();
   const chosen = candidates.find(({ id }) => id === chosenId) ?? firstChoice(candidates);
@@ -65,6 +66,7 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
           <Editor
             picture={picture}
             kind={question.kind}
+            clicks={clicksOnCase(study, file.case.id)}
             value={draft.answer}
             onChange={(answer) => onDraft({ answer })}
           />
@@ -97,7 +99,7 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
                 onClick={confirm}
               >
                 {ruling?.action === "approve" ? t.approve : t.confirm}
-                {rule.busy ? <Spinner /> : <Key name="Enter" />}
+                {rule.busy ? <Spinner /> : <Shortcut name="Enter" />}
               </button>
               {draft ? (
                 <button type="button" class="button" onClick={() => onDraft(undefined)}>
@@ -106,7 +108,7 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
               ) : (
                 drawn && (
                   <button type="button" class="button" onClick={edit}>
-                    {candidates.length > 0 ? t.edit : t.draw} <Key name="E" />
+                    {candidates.length > 0 ? t.edit : t.draw} <Shortcut name="E" />
                   </button>
                 )
               )}
@@ -156,7 +158,7 @@ function Candidates({ candidates, chosen, drawn, onChoose }: CandidatesProps) {
           aria-pressed={candidate === chosen}
           onClick={() => onChoose(candidate.id)}
         >
-          {index < 9 && <Key name={String(index + 1)} />}
+          {index < 9 && <Shortcut name={String(index + 1)} />}
           {drawn && <Swatch style={index} />}
           <span>{candidate.label}</span>
           <small>{candidate.detail}</small>

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { type Answer, download, Editor, Viewer } from "../../editor";
+import { type Answer, clicksOnAssignment, download, Editor, Viewer } from "../../editor";
 import { t } from "../../i18n/reading";
 import { Icon } from "../../ui/Icon";
 import { keepFocus, type Keys, useKeys } from "../../ui/keys";
@@ -95,6 +95,7 @@ export function SheetView({ study, desk, sheet }: Props) {
           picture={picture}
           kind={question?.kind ?? "choice"}
           question={active.question}
+          clicks={clicksOnAssignment(study, sheet.assignment.id)}
           value={sheet.answerTo(active)}
           onChange={(answer) => sheet.set(active, answer)}
         />

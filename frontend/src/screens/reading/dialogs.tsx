@@ -151,7 +151,7 @@ const SHORTCUTS = {
     zoom: ["+", "−", "0"],
   },
   drawing: {
-    tools: ["O", "P", "B", "E", "M"],
+    tools: ["W", "O", "P", "B", "E", "M"],
     size: ["[", "]"],
     mend: ["F", "L"],
     cut: ["X"],
