@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
 from torch import Tensor, nn
@@ -36,17 +37,34 @@ class Schedule:
     weight_decay: float = 0.02
 
 
-def optimize(network: nn.Module, loss: Loss, schedule: Schedule, progress: Progress) -> list[float]:
+class Checkpoints(Protocol):
+    def restore(self, optimizer: torch.optim.Optimizer) -> list[float]:
+        """Put the network and the optimizer back as they were, and give the curve so far."""
+
+    def offer(self, optimizer: torch.optim.Optimizer, curve: list[float]) -> None:
+        """Is called at each point from which training could go on."""
+
+
+def optimize(
+    network: nn.Module,
+    loss: Loss,
+    schedule: Schedule,
+    progress: Progress,
+    checkpoints: Checkpoints | None = None,
+) -> list[float]:
     """Train in place, on the network's device. Returns the mean loss of every few steps."""
     device = next(network.parameters()).device
     torch.backends.cudnn.benchmark = True
     network.to(memory_format=torch.channels_last).train()
     optimizer = torch.optim.AdamW(_groups(network, schedule), betas=(0.9, 0.98), fused=True)
-    rates = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate(step / schedule.steps))
+    curve = checkpoints.restore(optimizer) if checkpoints else []
+    first = len(curve) * REPORT_EVERY
+    rates = torch.optim.lr_scheduler.LambdaLR(
+        optimizer, lambda step: _rate((first + step) / schedule.steps)
+    )
     gradients = _Gradients(network, device, schedule.batch, progress)
-    curve: list[float] = []
     recent: list[Tensor] = []
-    for step in range(schedule.steps):
+    for step in range(first, schedule.steps):
         recent.append(gradients.compute(loss, step))
         gradients.apply(optimizer)
         rates.step()
@@ -59,6 +77,8 @@ def optimize(network: nn.Module, loss: Loss, schedule: Schedule, progress: Progr
                     "Training diverged at step {step}. Train again with another seed.",
                     step=step + 1,
                 )
+            if checkpoints:
+                checkpoints.offer(optimizer, curve)
             progress.advance(
                 (step + 1) / schedule.steps,
                 Message("Training: step {step} of {steps}", step=step + 1, steps=schedule.steps),

@@ -63,8 +63,8 @@ def train(
 
     task = Task(
         target,
-        _bounded(learned, within),
-        _bounded(validation, within),
+        bounded(learned, within),
+        bounded(validation, within),
         budget,
         seed,
         device,
@@ -97,7 +97,7 @@ def train(
         seed,
         fitted.settings.get("weights", ""),
         fitted.settings,
-        _versions(),
+        versions(),
         describe_device(device),
     )
     card = Card(
@@ -136,7 +136,7 @@ def _training_and_validation(
     return learned + validation, []
 
 
-def _bounded(examples: Sequence[Example], within: Model | None) -> Sequence[Example]:
+def bounded(examples: Sequence[Example], within: Model | None) -> Sequence[Example]:
     if within is None:
         return examples
     samples = within.bound([example.sample for example in examples])
@@ -152,7 +152,7 @@ def _can_continue(card: Card, target: Target, recipe: str) -> bool:
     return not card.provisional and card.trace.recipe == recipe and card.target == target
 
 
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     installed = {each.name: each.version for each in distributions()}
     traced = {name: installed[name] for name in sorted(TRACED_PACKAGES & installed.keys())}
     return {"python": platform.python_version(), **traced}
