@@ -79,6 +79,14 @@ class JobContext:
             raise Interrupted
         return name
 
+    def keep(self, name: str) -> None:
+        """Let a stored file outlive this attempt. Call it in the transaction that records it."""
+        PendingFile.objects.filter(job=self.id, name=name).delete()
+
+    def discard(self, name: str) -> None:
+        """Have a stored file deleted, once the transaction that forgets it has committed."""
+        PendingFile.objects.create(job=None, attempt=0, name=name)
+
     def finishing(self) -> AbstractContextManager[dict[str, Any]]:
         """The last transaction, which also ends the job. Fill the dict with the job's result."""
         return self._attempt.finishing()

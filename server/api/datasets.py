@@ -102,7 +102,7 @@ class DatasetsView(StudyView):
     def get(self, request: Request, study: str) -> Response:
         """The study's datasets, newest first."""
         query = parsed(TargetQuery, request.query_params)
-        found = of_target(self.study.datasets.select_related("created_by"), query)
+        found = of_target(self.study.datasets.labeled().select_related("created_by"), query)
         return page_response(
             found,
             query,
@@ -124,7 +124,7 @@ class DatasetView(StudyView):
     @allow(*RESEARCHERS)
     @extend_schema(responses=DatasetSerializer)
     def get(self, request: Request, study: str, dataset: int) -> Response:
-        found = self.study.datasets.get(pk=dataset)
+        found = self.study.datasets.labeled().get(pk=dataset)
         return Response(DatasetSerializer(dataset_row(found, self.member)).data)
 
 
@@ -134,7 +134,7 @@ class DatasetItemsView(StudyView):
     def get(self, request: Request, study: str, dataset: int) -> Response:
         """Its photos and frozen labels, but for those that you may still read or lack consent."""
         query = parsed(PageQuery, request.query_params)
-        found = self.study.datasets.get(pk=dataset)
+        found = self.study.datasets.labeled().get(pk=dataset)
         subject = find_subject(self.study, found.target)
         items = wholly_shown_to(self.member, subject, Item.objects.filter(dataset=found))
         return page_response(items.order_by("photo_id"), query, DatasetItemSerializer, with_answers)

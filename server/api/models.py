@@ -100,6 +100,12 @@ class VersionDetailSerializer(VersionSerializer):
     trace = TraceSerializer(source="card.trace")
     settings = serializers.SerializerMethodField(help_text="Null while you may still read it.")
     lineage = serializers.SerializerMethodField()
+    pretraining = serializers.IntegerField(
+        source="pretraining_id", allow_null=True, help_text="What stood in for the public weights."
+    )
+    choice_of_weights = StoredMessageField(
+        allow_null=True, help_text="Why it did or did not start from the study's pretraining."
+    )
     trained_on = serializers.SerializerMethodField()
     cautions = serializers.SerializerMethodField()
     has_onnx = serializers.SerializerMethodField()

@@ -21,19 +21,24 @@ from server.registry.overview import cautions
 from server.registry.runs import LARGEST_SEED, Order, Promotion
 from server.studies.studies import find_study
 
-
-@click.command(cls=Command)
-@click.argument("key", metavar="STUDY")
-@click.argument("target", metavar="QUESTION")
-@click.option("--recipe", help="By default the live model's, or else the first of its kind.")
-@click.option(
+budget_option = click.option(
     "--budget",
     type=click.Choice([budget.value for budget in Budget]),
     default=Budget.STANDARD.value,
     show_default=True,
 )
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, LARGEST_SEED), default=0, show_default=True
+)
+
+
+@click.command(cls=Command)
+@click.argument("key", metavar="STUDY")
+@click.argument("target", metavar="QUESTION")
+@click.option("--recipe", help="By default the live model's, or else the first of its kind.")
+@budget_option
 @click.option("--promote", is_flag=True, help="Make the new model the live one.")
-@click.option("--seed", type=click.IntRange(0, LARGEST_SEED), default=0, show_default=True)
+@seed_option
 @click.option("--fresh", is_flag=True, help="Start from public weights, not from the live model.")
 def retrain(
     key: str, target: str, recipe: str | None, budget: str, promote: bool, seed: int, fresh: bool
@@ -109,7 +114,7 @@ def weights(folder: Path) -> Outcome:
 
 
 def describe(model: Model) -> dict[str, Any]:
-    card = model.card
+    card, choice = model.card, model.choice_of_weights
     scored = card.test or card.validation
     return {
         "model": model.pk,
@@ -123,6 +128,8 @@ def describe(model: Model) -> dict[str, Any]:
         "test": card.test and as_data(card.test.metrics),
         "validation": card.validation and as_data(card.validation.metrics),
         "verdict": Message.from_json(model.verdict),
+        "pretraining": model.pretraining_id,
+        "choice_of_weights": choice and Message.from_json(choice),
         "cautions": cautions(model, None),
         "dataset": model.dataset_id,
         "flow": model.dataset.census["flow"],

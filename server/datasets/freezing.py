@@ -12,11 +12,17 @@ from ml.dataset.manifest import Manifest
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.census import check_labeled, take_census
-from server.datasets.models import Dataset, Item
-from server.datasets.targets import Subject, as_target, bounding_mask, labeled_photos
+from server.datasets.models import NO_TARGET, Dataset, Item
+from server.datasets.targets import (
+    Subject,
+    as_target,
+    bounding_mask,
+    labeled_photos,
+    pretraining_photos,
+)
 from server.labeling.models import Case
 from server.patients.models import Split
-from server.studies.models import Attribute, Question
+from server.studies.models import Attribute, Question, Study
 
 BATCH = 2000
 
@@ -46,16 +52,36 @@ def freeze(subject: Subject, by: User | None) -> Dataset:
         notes={"target": subject.key, "synthetic": study.synthetic},
     )
     rows, fingerprint = _rows(subject, questions, manifest)
+    return _store(study, subject.key, manifest, fingerprint, rows, census.to_json(), by)
 
+
+def freeze_for_pretraining(study: Study, most: int, by: User | None) -> Dataset:
+    """Where there are more photos than `most`, their checksums draw the lot."""
+    photos = pretraining_photos(study).order_by("sha256")[:most]
+    found = list(photos.values_list("sha256", "pk", "patient", "patient__split", "patient__site"))
+    rows = [_Row(pk, patient, split, site, {}, {}) for _, pk, patient, split, site in found]
+    fingerprint = hashlib.sha256(json.dumps([study.key, found]).encode()).hexdigest()
+    return _store(study, NO_TARGET, Manifest(study.key, "", ()), fingerprint, rows, {}, by)
+
+
+def _store(
+    study: Study,
+    target: str,
+    manifest: Manifest,
+    fingerprint: str,
+    rows: list[_Row],
+    census: dict[str, Any],
+    by: User | None,
+) -> Dataset:
     with transaction.atomic():
         dataset, is_new = study.datasets.get_or_create(
             fingerprint=fingerprint,
             defaults={
-                "target": subject.key,
+                "target": target,
                 "stored_manifest": replace(manifest, fingerprint=fingerprint).to_json(),
                 "photos": len(rows),
                 "test_photos": sum(row.split == Split.TEST for row in rows),
-                "census": census.to_json(),
+                "census": census,
                 "created_by": by,
             },
         )

@@ -7,8 +7,13 @@ from server.patients.models import Purpose, Split, consents
 from server.photos.models import Photo
 from server.studies.models import Study
 
+NO_TARGET = ""
+
 
 class DatasetQuerySet(models.QuerySet["Dataset"]):
+    def labeled(self) -> "DatasetQuerySet":
+        return self.exclude(target=NO_TARGET)
+
     def lapsed(self) -> "DatasetQuerySet":
         """Those in which a patient to learn from has lost `train` consent, or was erased."""
         learned = ~Q(items__split=Split.TEST) & consents(Purpose.TRAIN, "items__photo__patient__")
@@ -17,7 +22,10 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
 
 
 class Dataset(models.Model):
-    """The photos that had a final label for `target`, a question's or an attribute's key."""
+    """The photos that had a final label for `target`, a question's or an attribute's key.
+
+    One with `NO_TARGET` holds photos to pretrain on, and no labels.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="datasets", db_index=False)
     target = models.CharField(max_length=50)
@@ -25,7 +33,7 @@ class Dataset(models.Model):
     stored_manifest = models.JSONField()
     photos = models.PositiveIntegerField()
     test_photos = models.PositiveIntegerField()
-    # A `census.Census`, as it stood when the dataset was first frozen.
+    # A `census.Census`, as it stood when the dataset was first frozen. Empty with no target.
     census = models.JSONField()
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -10,7 +10,7 @@ from ml.answers import Kind
 from ml.dataset.manifest import Target
 from ml.messages import Refusal
 from server.labeling.blinding import hidden_from
-from server.patients.models import Purpose
+from server.patients.models import Purpose, Split
 from server.photos.models import PhotoQuerySet
 from server.studies.models import Attribute, Member, Question, Study
 
@@ -52,6 +52,11 @@ def labeled_photos(subject: Subject) -> PhotoQuerySet:
         return photos.filter(cases__question=subject, cases__label__isnull=False)
     recorded = photos.filter(patient__attributes__has_key=subject.key)
     return recorded.exclude(Exact(option_of(subject), Value("")))
+
+
+def pretraining_photos(study: Study) -> PhotoQuerySet:
+    """The photos that pretraining may learn from now, labeled or not."""
+    return study.photos.consented_to(Purpose.TRAIN).exclude(patient__split=Split.TEST)
 
 
 def option_of(subject: Subject) -> Combinable:

@@ -112,7 +112,7 @@ def _data(model: Model) -> Rows:
 
 
 def _trace(model: Model, viewer: Member | None) -> Rows:
-    trace = model.card.trace
+    trace, choice = model.card.trace, model.choice_of_weights
     settings = settings_for(model, viewer) or {}
     ancestors = [f"{each.model.target} v{each.model.version}" for each in lineage(model)]
     return [
@@ -122,6 +122,7 @@ def _trace(model: Model, viewer: Member | None) -> Rows:
         (Message("Budget"), trace.budget),
         (Message("Seed"), str(trace.seed)),
         (Message("Pretrained weights"), trace.weights or "-"),
+        (Message("Choice of weights"), Message.from_json(choice) if choice else "-"),
         (Message("Descends from"), ", ".join(ancestors) or "-"),
         (Message("Settings"), ", ".join(f"{k}={v}" for k, v in settings.items()) or "-"),
         (Message("Software"), ", ".join(f"{k} {v}" for k, v in trace.versions.items())),

@@ -37,9 +37,14 @@ def fetch_folder(model: Model, folder: Path) -> Path:
     folder.mkdir(parents=True)
     for file in model.files.all():
         check_stored(file)
-        with default_storage.open(file.stored) as source, (folder / file.name).open("wb") as copy:
-            shutil.copyfileobj(source, copy)
+        fetch_file(file.stored, folder / file.name)
     return folder
+
+
+def fetch_file(stored: str, path: Path) -> Path:
+    with default_storage.open(stored) as source, path.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+    return path
 
 
 def check_stored(file: ModelFile) -> None:

@@ -3,11 +3,43 @@ from functools import cached_property
 from django.db import models
 
 from ml.estimate import Estimate
-from ml.recipes.card import Card
+from ml.recipes.card import Card, Trace
 from server.accounts.models import User
 from server.datasets.models import Dataset, Item
+from server.jobs.models import Job
 from server.photos.models import Photo
 from server.studies.models import Question, Study
+
+
+class Pretraining(models.Model):
+    """A backbone that has learned from a dataset's photos alone. `stored` names its file."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pretrainings")
+    dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="+")
+    patients = models.PositiveIntegerField()
+    stored = models.TextField()
+    stored_trace = models.JSONField()
+    # The mean loss of every few steps.
+    curve = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def trace(self) -> Trace:
+        return Trace(**self.stored_trace)
+
+    @property
+    def has_lapsed(self) -> bool:
+        return Dataset.objects.filter(pk=self.dataset_id).lapsed().exists()
+
+
+class Checkpoint(models.Model):
+    """How far a study's unfinished pretraining has come. `stored` names its file."""
+
+    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="+")
+    stored = models.TextField()
 
 
 class ModelQuerySet(models.QuerySet["Model"]):
@@ -35,6 +67,9 @@ class Model(models.Model):
     # The model that it started from, and the one that stood in for missing masks.
     parent = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
     masked_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    # What stood in for the public weights. The `Message` says why, or why not, if there was one.
+    pretraining = models.ForeignKey(Pretraining, models.RESTRICT, null=True, related_name="models")
+    choice_of_weights = models.JSONField(null=True)
     # Its own dataset and those of all its ancestors: every patient who has shaped it.
     sources = models.ManyToManyField(Dataset, related_name="+")
 

@@ -11,20 +11,25 @@ from server.audit.models import audit
 from server.datasets.contents import ConsentEnded, check_consent
 from server.datasets.models import Dataset
 from server.registry.live import live_model, make_live, retire_lapsed
-from server.registry.models import Loop, Model, ModelFile
+from server.registry.models import Loop, Model, ModelFile, Pretraining
 from server.registry.runs import Order, Promotion
 from server.registry.trials import Sitting, record_trials
 
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """What a run works from. `earlier` is offered to its recipe, which may not take it."""
+    """What a run works from. `earlier` is offered to its recipe, which may not take it.
+
+    `pretraining` stands in for the public weights. `choice_of_weights` says why, or why not.
+    """
 
     order: Order
     by: User | None
     dataset: Dataset
     earlier: Model | None
     masked_by: Model | None
+    pretraining: Pretraining | None = None
+    choice_of_weights: Message | None = None
 
     @property
     def ancestors(self) -> list[Model]:
@@ -32,6 +37,8 @@ class Origin:
 
     def check_consent(self) -> None:
         check_consent(self.dataset)
+        if self.pretraining:
+            check_consent(self.pretraining.dataset)
         for model in self.ancestors:
             if model.has_lapsed:
                 raise ConsentEnded(
@@ -66,10 +73,14 @@ def register(
         dataset=dataset,
         parent=origin.earlier if "continued_from" in card.trace.settings else None,
         masked_by=origin.masked_by,
+        pretraining=origin.pretraining,
+        choice_of_weights=origin.choice_of_weights and origin.choice_of_weights.to_json(),
         automatic=order.automatic,
         created_by=origin.by,
     )
     model.sources.add(dataset, *(d for older in origin.ancestors for d in older.sources.all()))
+    if origin.pretraining:
+        model.sources.add(origin.pretraining.dataset)
     for file in files:
         file.model = model
     ModelFile.objects.bulk_create(files)

@@ -1,9 +1,9 @@
 """Freeze a dataset, train on it, compare the result with the live model, and register it."""
 
-import time
 from contextlib import nullcontext
 from dataclasses import replace
 
+from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, Prediction
 from ml.messages import Message, Refusal
 from ml.progress import Progress
@@ -22,26 +22,9 @@ from server.registry.retraining import check_trainable, recipe_for, starting_poi
 from server.registry.runs import Order, enqueue_training
 from server.registry.trials import Sitting, examine
 from server.selection.shelf import StoredShelf
+from workers.consent import WhileConsented
 from workers.context import JobContext
-
-SECONDS_BETWEEN_CONSENT_CHECKS = 5
-
-
-class _WhileConsented:
-    """Progress that ends the work soon after any of its patients withdraws."""
-
-    def __init__(self, job: JobContext, origin: Origin) -> None:
-        self._job, self._origin = job, origin
-        self._check_at = 0.0
-
-    def advance(self, done: float, step: Message) -> None:
-        self._job.advance(done, step)
-        if time.monotonic() >= self._check_at:
-            self._origin.check_consent()
-            self._check_at = time.monotonic() + SECONDS_BETWEEN_CONSENT_CHECKS
-
-    def log(self, line: Message) -> None:
-        self._job.log(line)
+from workers.weights import choose_weights
 
 
 def run(job: JobContext) -> None:
@@ -71,18 +54,21 @@ def _prepare(job: JobContext, order: Order) -> Origin:
 
 
 def _train(job: JobContext, origin: Origin) -> None:
-    order, progress = origin.order, _WhileConsented(job, origin)
+    order, progress = origin.order, WhileConsented(job, origin.check_consent)
     folder, out = job.scratch / "dataset", job.scratch / "model"
     write_folder(origin.dataset, folder, Stage(progress, 0, 0.04))
 
-    earlier = fetch_folder(origin.earlier, job.scratch / "earlier") if origin.earlier else None
     mask = bounding_mask(find_subject(job.study, order.target))
+    shelf = StoredShelf(mask.key if mask else None)
     predictions: dict[str, Prediction] = {}
 
     def observe(example: Example, prediction: Prediction) -> None:
         predictions[example.sample.photo] = prediction
 
     with loaded(origin.masked_by, job.scratch) if origin.masked_by else nullcontext() as within:
+        origin, backbone = choose_weights(job, origin, Dataset(folder, shelf), within, done=0.04)
+        progress = WhileConsented(job, origin.check_consent)
+        earlier = fetch_folder(origin.earlier, job.scratch / "earlier") if origin.earlier else None
         card = train(
             folder,
             order.target,
@@ -93,9 +79,10 @@ def _train(job: JobContext, origin: Origin) -> None:
             device=job.device,
             within=within,
             earlier=earlier,
+            backbone=backbone,
             progress=Stage(progress, 0.04, 0.95),
             observe=observe,
-            shelf=StoredShelf(mask.key if mask else None),
+            shelf=shelf,
         )
     held_out = [Sitting(scores, predictions) for scores in (card.validation, card.test) if scores]
     rival = _rival(job, origin, card, Stage(progress, 0.95, 0.99))

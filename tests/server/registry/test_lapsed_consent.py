@@ -77,9 +77,7 @@ def test_a_model_lapses_with_the_mask_model_that_helped_to_train_it(shop):
 def test_a_withdrawal_during_training_keeps_nothing_and_trains_again(
     shop, meanwhile, monkeypatch, settings, seconds_between_checks
 ):
-    monkeypatch.setattr(
-        "workers.handlers.train.SECONDS_BETWEEN_CONSENT_CHECKS", seconds_between_checks
-    )
+    monkeypatch.setattr("workers.consent.SECONDS_BETWEEN_CONSENT_CHECKS", seconds_between_checks)
     photo = shop.stock()["train"][0]
     meanwhile.append(lambda task: shop.withdraw(photo))
     shop.lead.post("models", {"target": "tongue"})

@@ -2,6 +2,7 @@ import type { Schemas } from "../../api";
 import { formatNumber, formatTime, localized } from "../../i18n";
 import { t } from "../../i18n/model";
 import { t as models } from "../../i18n/models";
+import { t as pretraining } from "../../i18n/pretraining";
 import { useStudy } from "../../shell";
 import { Facts, Section } from "../../ui/Section";
 import { optionName } from "../cases/wording";
@@ -58,6 +59,11 @@ export function Lineage({ model, subject }: { model: Schemas["VersionDetail"]; s
             [models.leftOut, models.leftOutWhy(dataset.flow.no_consent, dataset.flow.not_final)],
           ]}
         />
+        {model.choice_of_weights && (
+          <p>
+            <span class="hint">{pretraining.choice}</span> {model.choice_of_weights}
+          </p>
+        )}
         <p>
           <span class="hint">{t.dataset}</span> <code>{trace.fingerprint}</code>
         </p>

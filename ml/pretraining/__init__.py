@@ -1,0 +1,1 @@
+"""Learning from photos without labels, and deciding whether a recipe should start from that."""
