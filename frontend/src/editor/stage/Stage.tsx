@@ -54,6 +54,11 @@ export function Stage({ picture, view, tool, pageKeys, children }: Props) {
     return () => window.removeEventListener("online", retryDownloads);
   }, []);
 
+  useEffect(() => {
+    // Otherwise Chromium takes a quick stroke for a fling, and swallows the next tap as the one that stops it.
+    surface.current?.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+  }, []);
+
   const keys: Keys = {
     "+": () => input.zoom(ZOOM_STEP),
     "=": () => input.zoom(ZOOM_STEP),
