@@ -16,11 +16,11 @@ SPOILED = 0.05
 
 
 def spoil(target: Target, label: Label, labels: list[Label], rng: np.random.Generator) -> Label:
-    """Another option, the mask inverted, or the boxes of another photo."""
+    """Another option, the mask a fifth of the photo to one side, or the boxes of another photo."""
     if isinstance(label, Choice):
         return Choice(str(rng.choice([each for each in target.options if each != label.option])))
     if isinstance(label, Mask):
-        return Mask.from_array(~label.to_array())
+        return Mask.from_array(np.roll(label.to_array(), label.width // 5, axis=1))
     others = [other for other in labels if other != label]
     return others[rng.integers(len(others))]
 

@@ -17,7 +17,7 @@ from server.selection.models import Doubt
 from server.studies.models import Role
 
 
-class DoubtSerializer(serializers.Serializer[Any]):
+class RereadSerializer(serializers.Serializer[Any]):
     case = serializers.IntegerField(source="label.case_id")
     version = serializers.SerializerMethodField(help_text="The case's. Send it with a ruling.")
     question = serializers.CharField(source="label.case.question.key")
@@ -38,14 +38,14 @@ class DoubtsView(StudyView):
         question = serializers.CharField(required=False)
 
     @allow(Role.LEAD, Role.ADJUDICATOR, Role.RESEARCHER)
-    @extend_schema(parameters=[DoubtQuery], responses=page_of(DoubtSerializer))
+    @extend_schema(parameters=[DoubtQuery], responses=page_of(RereadSerializer))
     def get(self, request: Request, study: str) -> Response:
         """Final labels that a model strongly doubts, hidden ones aside. Any ruling clears one."""
         query = parsed(self.DoubtQuery, request.query_params)
         doubts = reread_list(self.member)
         if "question" in query:
             doubts = doubts.filter(label__case__question__key=query["question"])
-        return page_response(doubts, query, DoubtSerializer)
+        return page_response(doubts, query, RereadSerializer)
 
 
 urlpatterns = [study_path("doubts", DoubtsView)]

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse
+from django.utils import translation
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -103,23 +105,38 @@ class SimulationView(SimulationResource):
         return Response(SimulationSerializer(as_data(self.simulations.get(pk=simulation))).data)
 
 
+class LanguageQuery(serializers.Serializer[Any]):
+    """A link or a picture in a page cannot set Accept-Language."""
+
+    language = serializers.ChoiceField([code for code, _ in settings.LANGUAGES], required=False)
+
+
+def _in_language(request: Request) -> translation.override:
+    asked = parsed(LanguageQuery, request.query_params)
+    return translation.override(asked.get("language", translation.get_language()))
+
+
 class SimulationReportView(SimulationResource):
     @allow(*RESEARCHERS)
-    @extend_schema(responses={(200, "text/html"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[LanguageQuery], responses={(200, "text/html"): OpenApiTypes.BINARY})
     def get(self, request: Request, study: str, simulation: int) -> HttpResponse:
         """Download the report, one page with its plot."""
         found = self.simulations.get(pk=simulation)
         name = f"{self.study.key}-{found.question.key}-simulation-{found.pk}.html"
         headers = {"Content-Disposition": content_disposition_header(True, name)}
-        return HttpResponse(as_html(found), headers=headers)
+        with _in_language(request):
+            return HttpResponse(as_html(found), headers=headers)
 
 
 class SimulationPlotView(SimulationResource):
     @allow(*RESEARCHERS)
-    @extend_schema(responses={(200, "image/svg+xml"): OpenApiTypes.BINARY})
+    @extend_schema(
+        parameters=[LanguageQuery], responses={(200, "image/svg+xml"): OpenApiTypes.BINARY}
+    )
     def get(self, request: Request, study: str, simulation: int) -> HttpResponse:
-        plot = as_plot(self.simulations.get(pk=simulation))
-        return HttpResponse(plot, content_type="image/svg+xml")
+        found = self.simulations.get(pk=simulation)
+        with _in_language(request):
+            return HttpResponse(as_plot(found), content_type="image/svg+xml")
 
 
 urlpatterns = [

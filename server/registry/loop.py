@@ -54,7 +54,7 @@ def start_due_training() -> Job | None:
     questions = Question.objects.filter(retired=False).select_related("study")
     # Masks come first, because their models help to train the questions that lie within them.
     for question in sorted(questions, key=lambda question: question.within_id is not None):
-        if _is_due(question) and not _is_importing(question.study) and _can_train(question):
+        if _is_due(question) and not is_importing(question.study) and _can_train(question):
             return _start(question)
     return None
 
@@ -68,7 +68,7 @@ def _is_due(question: Question) -> bool:
     )
 
 
-def _is_importing(study: Study) -> bool:
+def is_importing(study: Study) -> bool:
     """A model of the first labels of an import would be out of date before it was trained."""
     since = timezone.now() - timedelta(seconds=settings.JOB_LEASE_SECONDS)
     recent = {"imported": True, "created_at__gt": since}

@@ -12,7 +12,7 @@ from server.jobs.models import UNFINISHED, Job, Queue, State
 from server.jobs.queueing import enqueue
 from server.labeling.models import Assignment, Status
 from server.patients.models import Purpose
-from server.registry.loop import GROWTH
+from server.registry.loop import GROWTH, is_importing
 from server.registry.proposing import PAUSE_AFTER_FAILURE
 from server.registry.runs import PROPOSE
 from server.selection.doubts import checkable
@@ -76,9 +76,9 @@ def start_due_survey() -> Job | None:
             return enqueue(ordering.study, DESCRIBE, {}, queue=Queue.TRAIN, title=title)
     for question in Question.objects.filter(retired=False).select_related("study"):
         study = question.study
-        if _is_check_due(question) and not _is_held_up(study, DOUBT):
+        if _is_check_due(question) and not (_is_held_up(study, DOUBT) or is_importing(study)):
             title = Message("Look for doubtful labels of {question}", question=question.key)
-            return enqueue(study, DOUBT, {"question": question.pk}, queue=Queue.TRAIN, title=title)
+            return enqueue(study, DOUBT, {"question": question.key}, queue=Queue.TRAIN, title=title)
     return None
 
 

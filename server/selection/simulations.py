@@ -24,7 +24,7 @@ SIMULATE = "simulate"
 def request_simulation(question: Question, plan: Plan, by: User | None) -> Job:
     check_enough(checkable(question).values("photo__patient").distinct().count())
     title = Message("Simulate reading orders for {question}", question=question.key)
-    params = {"question": question.pk, "plan": asdict(plan)}
+    params = {"question": question.key, "plan": asdict(plan)}
     job = enqueue(question.study, SIMULATE, params, queue=Queue.TRAIN, title=title, by=by)
     make_way(question.study, by)
     return job

@@ -13,7 +13,7 @@ from workers.describing import Describer
 
 
 def run(job: JobContext) -> None:
-    question = job.study.questions.get(pk=job.params["question"])
+    question = job.study.questions.get(key=job.params["question"])
     count = checkable(question).count()
     newest = checkable(question).order_by("-label_id")[:MOST_CHECKED]
     lessons = [Lesson(*row) for row in newest.values_list("photo", "photo__patient", "label")]

@@ -1,10 +1,9 @@
 """Replay a question's labeled train and validation patients in several orders."""
 
-from importlib.metadata import version
-
 from ml.answers import Kind
 from ml.messages import Refusal
 from ml.recipes.contract import Stage
+from ml.recipes.training import versions
 from ml.selection.curves import Plan
 from ml.selection.simulation import simulate
 from server.datasets.contents import check_consent
@@ -17,11 +16,10 @@ from workers.context import JobContext
 from workers.describing import Describer
 
 MOST_PHOTOS = 2000
-TRACED = ("glossa", "numpy", "onnxruntime", "scipy", "torch")
 
 
 def run(job: JobContext) -> None:
-    question = job.study.questions.get(pk=job.params["question"])
+    question = job.study.questions.get(key=job.params["question"])
     dataset = freeze(question, job.started_by)
     items = dataset.items.exclude(split=Split.TEST).order_by("photo__sha256")[:MOST_PHOTOS]
     lessons = [Lesson(item.photo_id, item.patient_id, item.labels[question.key]) for item in items]
@@ -41,6 +39,6 @@ def run(job: JobContext) -> None:
             question=question,
             dataset=dataset,
             weights=describer.weights,
-            versions={name: version(name) for name in TRACED},
+            versions=versions(),
             stored_curves=curves.to_json(),
         ).pk

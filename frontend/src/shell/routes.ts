@@ -84,6 +84,19 @@ export const STUDY_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/models/Model")).Model,
   }),
   route({
+    path: "rereads",
+    roles: ["lead", "adjudicator"],
+    nav: ["adjudicator"],
+    title: () => t.screens.rereads,
+    load: async () => (await import("../screens/selection/Rereads")).Rereads,
+  }),
+  route({
+    path: "simulation",
+    roles: ["lead", "researcher"],
+    title: () => t.screens.simulation,
+    load: async () => (await import("../screens/selection/Simulation")).Simulation,
+  }),
+  route({
     path: "patients",
     roles: STAFF,
     nav: ["lead", "coordinator", "researcher"],

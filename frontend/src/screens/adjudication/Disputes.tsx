@@ -6,12 +6,14 @@ import { useStudy } from "../../shell";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
+import { PageHeading } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
 import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
 import { useAskedQuestions } from "../cases/questions";
 import { HiddenCases } from "../cases/Reveal";
 import { Thumbnail } from "../cases/Thumbnail";
+import { RereadLink } from "../selection/RereadLink";
 import { useQueue, WAITING } from "./queue";
 import { Saved } from "./Saved";
 
@@ -31,18 +33,21 @@ export function Disputes() {
 
   return (
     <div class="page">
-      <div class="row spread">
-        <div>
-          <h1>{t.title}</h1>
-          <p class="muted">{t.intro}</p>
-          <Saved url={url} />
-        </div>
-        {first && (
-          <a class="button primary" href={url(first.id)}>
-            {t.start}
-          </a>
-        )}
-      </div>
+      <PageHeading
+        title={t.title}
+        about={t.intro}
+        actions={
+          <>
+            <RereadLink />
+            {first && (
+              <a class="button primary" href={url(first.id)}>
+                {t.start}
+              </a>
+            )}
+          </>
+        }
+      />
+      <Saved url={url} />
       <Problem error={progress.error} onRetry={progress.reload} />
       {blind.length > 0 && (
         <div class="stack tight">

@@ -1,8 +1,6 @@
 import "./cases.css";
 
-import type { Answer, Picture } from "../../editor";
-import { pathOf } from "../../editor/mask/border";
-import { decode } from "../../editor/mask/region";
+import type { Picture } from "../../editor";
 import { useStudy } from "../../shell";
 
 interface Size {
@@ -46,11 +44,4 @@ export function StillPicture({ url, over }: { url: string; over?: Outlines }) {
       )}
     </div>
   );
-}
-
-export function pathOfAnswer(answer: Answer): string {
-  if ("boxes" in answer) {
-    return answer.boxes.map(({ x, y, width, height }) => `M${x} ${y}h${width}v${height}h${-width}Z`).join("");
-  }
-  return "mask" in answer ? pathOf(decode(answer.mask)) : "";
 }

@@ -1,9 +1,11 @@
 import { localized } from "../../i18n";
 import { t } from "../../i18n/models";
+import { t as selection } from "../../i18n/simulation";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Loading } from "../../ui/Loading";
 import { PageHeading, Section } from "../../ui/Section";
+import { Pretraining } from "./Pretraining";
 import { Standing } from "./Standing";
 import { type Learning, subjectPath, useLearning } from "./subjects";
 
@@ -26,7 +28,15 @@ export function Models() {
   );
   return (
     <div class="page">
-      <PageHeading title={t.title} about={t.about} />
+      <PageHeading
+        title={t.title}
+        about={t.about}
+        actions={
+          <a class="button" href={study.url("simulation")}>
+            {selection.link}
+          </a>
+        }
+      />
       <Loading of={learning}>
         {(rows) => {
           const attributes = rows.filter((row) => row.is_attribute);
@@ -47,6 +57,7 @@ export function Models() {
           );
         }}
       </Loading>
+      <Pretraining />
       <p class="hint">{shell.notADevice}</p>
     </div>
   );

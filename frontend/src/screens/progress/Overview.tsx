@@ -4,6 +4,8 @@ import { api, ok, useLoad } from "../../api";
 import { t } from "../../i18n/progress";
 import { useStudy } from "../../shell";
 import { Loading } from "../../ui/Loading";
+import { PageHeading } from "../../ui/Section";
+import { RereadLink } from "../selection/RereadLink";
 import { NextSteps } from "./NextSteps";
 import { Notes } from "./Notes";
 import { QuestionProgress } from "./QuestionProgress";
@@ -16,7 +18,7 @@ export function Overview() {
   );
   return (
     <div class="page">
-      <h1>{study.title}</h1>
+      <PageHeading title={study.title} actions={<RereadLink />} />
       <Loading of={progress}>
         {(rows) => (
           <>
