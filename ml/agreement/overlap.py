@@ -14,13 +14,6 @@ def dice(a: Mask, b: Mask) -> float:
     return 2 * _shared_area(a, b) / areas if areas else 1.0
 
 
-def mask_iou(a: Mask, b: Mask) -> float:
-    """The shared area over the area that either covers. Two empty masks agree."""
-    shared = _shared_area(a, b)
-    union = a.area + b.area - shared
-    return shared / union if union else 1.0
-
-
 def box_iou(a: Box, b: Box) -> float:
     if a == b:
         return 1.0

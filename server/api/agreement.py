@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ml.agreement.bootstrap import Figure
-from ml.messages import Message
+from server.api.imports import MessageField
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
@@ -33,11 +33,6 @@ _CSV = {(200, "text/csv"): OpenApiTypes.BINARY}
 Fields = dict[str, serializers.Field[Any, Any, Any, Any]]
 
 
-class SentenceField(serializers.CharField):
-    def to_representation(self, value: Message) -> str:  # type: ignore[override]
-        return say(value)
-
-
 class AgreementFigureSerializer(serializers.Serializer[Any]):
     """A value with its 95% interval, or else the reason why there is none."""
 
@@ -45,7 +40,7 @@ class AgreementFigureSerializer(serializers.Serializer[Any]):
     low = serializers.FloatField(allow_null=True)
     high = serializers.FloatField(allow_null=True)
     n = serializers.IntegerField(allow_null=True, help_text="Patients.")
-    reason = SentenceField(allow_null=True)
+    reason = MessageField(allow_null=True)
 
     def to_representation(self, instance: Figure) -> dict[str, Any]:
         return super().to_representation(flattened(instance))
@@ -82,7 +77,7 @@ class AgreementBasisSerializer(serializers.Serializer[Any]):
     accepted_proposal = serializers.IntegerField(help_text="Of those; the proposal unchanged.")
     imported = serializers.IntegerField(help_text="Of those.")
     left_out = serializers.IntegerField(help_text="Tie-breaking readings and re-reads.")
-    notes = serializers.ListField(child=SentenceField(), help_text="The same counts in words.")
+    notes = serializers.ListField(child=MessageField(), help_text="The same counts in words.")
 
 
 class AgreementSerializer(serializers.Serializer[Any]):
@@ -146,7 +141,7 @@ class SecondOpinionSerializer(serializers.Serializer[Any]):
     checked = serializers.IntegerField(help_text="Final labels with two readings or more.")
     doubted = serializers.IntegerField()
     doubts = DoubtSerializer(many=True, help_text="The least likely finals first; 200 at most.")
-    reason = SentenceField(allow_null=True, help_text="Why there is no second opinion.")
+    reason = MessageField(allow_null=True, help_text="Why there is no second opinion.")
 
 
 class StatusCountsSerializer(serializers.Serializer[Any]):
@@ -169,7 +164,7 @@ class QuestionProgressSerializer(serializers.Serializer[Any]):
         allow_null=True, help_text="Null when done, when nobody is reading, or with hidden photos."
     )
     stuck = serializers.IntegerField(help_text="Waiting, though all have read or skipped them.")
-    warnings = serializers.ListField(child=SentenceField())
+    warnings = serializers.ListField(child=MessageField())
 
 
 class SubsetQuery(serializers.Serializer[Any]):

@@ -58,10 +58,6 @@ class ExportSummaryView(StudyView):
 
 
 class ExportView(StudyView):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        # A client that asks for a zip still gets its errors as JSON.
-        return super().perform_content_negotiation(request, force=True)
-
     @allow(*ROLES)
     @extend_schema(
         parameters=[ExportQuery], responses={(200, "application/zip"): OpenApiTypes.BINARY}

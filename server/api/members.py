@@ -12,6 +12,7 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from server.accounts.models import User
 from server.accounts.users import create_user
 from server.api.parsing import parsed
 from server.api.session import CredentialsSerializer, SessionSerializer, session_response
@@ -41,7 +42,7 @@ class MemberView(StudyView):
     @extend_schema(request=MemberSerializer, responses=MemberSerializer)
     def put(self, request: Request, study: str, user: int) -> Response:
         """Set a member's roles."""
-        person = self.study.members.get(user=user).user
+        person = User.objects.get(pk=user, memberships__study=self.study)
         roles = parsed(MemberSerializer, request.data)["roles"]
         return Response(MemberSerializer(set_roles(self.study, person, roles, self.user)).data)
 

@@ -10,6 +10,9 @@ from rest_framework.serializers import Serializer
 
 from ml.messages import Refusal
 
+# A larger one overflows in SQLite when it is compared with a foreign key.
+LARGEST_ID = 2**62
+
 
 class BoundedJSONParser(JSONParser):
     """DRF reads the body as a stream, which Django's size limit does not cover."""

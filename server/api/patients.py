@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from ml.messages import Refusal
 from server.api.paging import PageQuery, page_of, page_response
-from server.api.parsing import parsed
+from server.api.parsing import LARGEST_ID, parsed
 from server.api.views import StudyView, allow, study_path
 from server.labeling import browsing
 from server.patients.consent import Statement, record_consent
@@ -130,7 +130,7 @@ class ConsentHistoryView(StudyView):
 class ConsentView(StudyView):
     class StatementSerializer(serializers.Serializer[Any]):
         patients = serializers.ListField(
-            child=serializers.IntegerField(min_value=1, max_value=2**62),
+            child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
             min_length=1,
             max_length=500,
         )

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from server.api.cases import CaseSerializer
 from server.api.paging import PageQuery, page_of, page_response
-from server.api.parsing import parsed
+from server.api.parsing import LARGEST_ID, parsed
 from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.views import StudyView, allow, study_path
 from server.labeling import browsing
@@ -42,7 +42,7 @@ class PhotosView(StudyView):
         search = serializers.CharField(
             required=False, allow_blank=True, help_text="Part of a name or a patient's code."
         )
-        patient = serializers.IntegerField(required=False, min_value=1)
+        patient = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
         split = serializers.ChoiceField(Split.values, required=False)
         question = serializers.CharField(required=False, help_text="Narrows status and choice.")
         status = serializers.ChoiceField(Status.values, required=False)

@@ -49,7 +49,7 @@ class QuestionView(StudyView):
     def patch(self, request: Request, study: str, question: str) -> Response:
         """Change settings. A new rule applies to all readings; frozen datasets stay as they are."""
         stored = self.question(question)
-        revised = revise(stored, changed(stored, request.data), self.user)
+        revised = revise(stored, changed(stored, request.data), self.member)
         return Response(QuestionSerializer(revised).data)
 
 

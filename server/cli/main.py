@@ -34,7 +34,12 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        start_django()
+        try:
+            start_django()
+        except OSError as error:
+            raise click.ClickException(
+                f"The data folder cannot be used: {error}. Set GLOSSA_DATA to a folder of your own."
+            ) from error
         command: click.Command = pkgutil.resolve_name(f"server.cli.{COMMANDS[cmd_name][0]}")
         return command
 

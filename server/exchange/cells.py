@@ -26,7 +26,8 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 def fold(text: str) -> str:
     """One spelling, whatever the case, width and separators: `Light red` is `light_red`."""
     plain = unicodedata.normalize("NFKC", text).casefold()
-    return re.sub(r"[\s_-]+", "_", plain).strip("_.:*。")
+    # A minus sign is no separator: -1 often stands for a missing value, and is not 1.
+    return re.sub(r"(?!^-\d)[\s_-]+", "_", plain).strip("_.:*。")
 
 
 def is_blank(text: str) -> bool:

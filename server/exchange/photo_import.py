@@ -144,10 +144,9 @@ class _Intake:
         with storing(self.study, arrival.name, prepared) as photo:
             if stored := self._stored(prepared.sha256):
                 return self._skip(arrival, stored)
-            facts = arrival.facts or self._own(self._unused_code(without_suffix(arrival.name)))
-            from_name = arrival.facts is None or facts.code in without_suffix(arrival.name).split(
-                "/"
-            )
+            stem = without_suffix(arrival.name)
+            facts = arrival.facts or self._own(self._unused_code(stem))
+            from_name = arrival.facts is None or facts.code in stem.split("/")
             photo.patient, _ = apply_facts(
                 self.importer, facts, external=self.origin.external, named_after_photo=from_name
             )
@@ -177,8 +176,11 @@ class _Intake:
 
     def _unused_code(self, stem: str) -> str:
         """Cameras reuse names, so an equal name is no sign of the same patient."""
-        codes = (stem if number == 1 else f"{stem} ({number})" for number in count(1))
-        return next(code for code in codes if not self.study.patients.filter(code=code).exists())
+        codes = self.study.patients.values_list("code", flat=True)
+        if not codes.filter(code=stem).exists():
+            return stem
+        taken = set(codes.filter(code__startswith=f"{stem} ("))
+        return next(code for number in count(2) if (code := f"{stem} ({number})") not in taken)
 
     def _refuse(self, name: str, refusal: Refusal) -> None:
         self.report.results.append(Result.refusal(name, refusal.message))

@@ -36,7 +36,7 @@ def version_of(case: Case) -> int:
 
 @transaction.atomic
 def adjudicate(member: Member, case_id: int, ruling: Ruling) -> None:
-    case = Case.objects.locked().select_related("question", "photo").get(pk=case_id)
+    case = Case.objects.locked().select_related("photo").get(pk=case_id)
     if Case.objects.filter(hidden_from(member), pk=case_id).exists():
         raise Refusal("You may still read this case. Reveal it first, which gives that up.")
     if ruling.version not in (None, version_of(case)):
@@ -83,7 +83,7 @@ def _answer(case: Case, ruling: Ruling) -> Answer | None:
 
 
 def _open_round(case: Case) -> None:
-    unanswered = case.seats.filter(round=case.round, revision=0).exclude(kind=Seat.Kind.REPEAT)
+    unanswered = case.seats.filter(round=case.round, revision=0, kind=Seat.Kind.REGULAR)
     case.round += 1
     case.adjudication = None
     case.save(update_fields=["round"])

@@ -36,6 +36,7 @@ def open_cases(photo_ids: Iterable[int], questions: Iterable[Question]) -> None:
                 study_id=question.study_id,
                 role=question.answered_by,
                 wanted=start.wanted,
+                unconditional=question.rule.unconditional,
                 priority=start.priority,
                 rank=rank,
             )

@@ -27,7 +27,9 @@ class Consensus:
 
     @property
     def priority(self) -> int:
-        if self.status != Status.PENDING:
+        # Not by status: under `read_all`, disagreements would get their last reader first, and
+        # the agreement statistics would count those readings alone until the study's end.
+        if not self.wanted:
             return DECIDED
         return URGENT if self.voters and self.wanted == 1 else self.wanted
 

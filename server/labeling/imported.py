@@ -65,6 +65,6 @@ def import_reading(case_id: int, reader: User, answer: Answer) -> bool:
 
 
 def _checked(case_id: int, answer: Answer) -> Case:
-    case = Case.objects.locked().select_related("question", "photo").get(pk=case_id)
+    case = Case.objects.locked().select_related("photo").get(pk=case_id)
     check_answer(case.question, case.photo, answer)
     return case

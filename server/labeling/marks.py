@@ -9,8 +9,9 @@ from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.assignments import bounding_mask
 from server.labeling.blinding import give_up, visible
+from server.labeling.consensus import settle
 from server.labeling.eligibility import Desk
-from server.labeling.models import Case, CaseQuerySet, Seat, Status
+from server.labeling.models import Adjudication, Case, CaseQuerySet, Seat, Status
 from server.patients.models import Purpose
 from server.photos.pictures import Size, picture
 from server.studies.models import Member, Question, Study
@@ -44,6 +45,7 @@ def mark(member: Member, case_id: int, *, reference: bool, example: bool) -> Non
         raise Refusal("Readers know the label of an example, so it cannot be a hidden reference.")
     if example and not case.example:
         _check_room(case)
+        _pin_label(case, member.user)
     if case.example != example:
         _close_for_readers(case)
     case.reference, case.example = reference, example
@@ -75,6 +77,16 @@ def _check_room(case: Case) -> None:
         raise Refusal(
             "An answer has at most {most} examples. Remove one first.", most=MOST_EXAMPLES
         )
+
+
+def _pin_label(case: Case, by: User) -> None:
+    """Nobody reads an example, so one that a new rule reopened would stay pending for ever."""
+    assert case.label is not None
+    if case.adjudication is None:
+        case.adjudication = case.adjudications.create(
+            round=case.round, action=Adjudication.Action.APPROVE, by=by, answer=case.label.answer
+        )
+        settle(case)
 
 
 def _close_for_readers(case: Case) -> None:

@@ -44,7 +44,9 @@ def propose(case_id: int, answer: Answer, confidence: float | None, model_id: in
 @transaction.atomic
 def withdraw_proposals(question: Question) -> None:
     """Stop offering what models proposed for a question. Those that a reader saw stay on record."""
-    question.cases.filter(proposal__model_id__isnull=False).update(proposal=None)
+    proposed = question.cases.filter(proposal__model_id__isnull=False)
+    proposed.lock()
+    proposed.update(proposal=None)
     made = Proposal.objects.filter(case__question=question, model_id__isnull=False)
     made.filter(seats=None).only("pk").delete()
     made.filter(withdrawn=False).update(withdrawn=True)

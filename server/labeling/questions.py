@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from ml import answers
 from ml.messages import Refusal
 from server.accounts.models import User
 from server.audit.models import audit
 from server.labeling import seats
-from server.labeling.blinding import visible
+from server.labeling.blinding import hidden_from, visible
 from server.labeling.cases import open_cases
 from server.labeling.consensus import Consensus, conclude, round_readings, settle
 from server.labeling.models import Adjudication, Case, CaseQuerySet, Proposal, Reading, Seat, Status
@@ -53,7 +53,7 @@ def preview(question: Question, values: dict[str, Any], viewer: Member) -> Effec
     shown = visible(question.cases.all(), viewer)
     moves = Counter(
         (Status(case.status), consensus.status)
-        for case, consensus in _reconsidered(shown, _revised(question, values))
+        for case, consensus in _reconsidered(shown, _revised(question, values, viewer))
         if _outcome_differs(case, consensus)
     )
     seen = shown.count()
@@ -65,10 +65,12 @@ def preview(question: Question, values: dict[str, Any], viewer: Member) -> Effec
 
 
 @transaction.atomic
-def revise(question: Question, values: dict[str, Any], by: User | None) -> Question:
+def revise(question: Question, values: dict[str, Any], by: Member) -> Question:
     """Apply a `QuestionSerializer`'s values. Adjudications and frozen datasets stay as they are."""
     question.study.lock()
-    revised = _revised(question, values)
+    # Another change may have come in during the wait for the lock.
+    question.refresh_from_db()
+    revised = _revised(question, values, by)
     rule_changes = (revised.rule, revised.review) != (question.rule, question.review)
     revised.save()
     own_seats = Seat.objects.filter(case__question=question)
@@ -79,8 +81,13 @@ def revise(question: Question, values: dict[str, Any], by: User | None) -> Quest
     if rule_changes:
         own_seats.filter(number__gte=revised.seats).update(number=None)
         own_seats.update(capacity=revised.seats)
+        regardless = revised.rule.unconditional
+        unswayed = Q(votes__lt=2) | Q(unconditional__gt=regardless)
+        question.cases.filter(unswayed).update(unconditional=regardless)
         _settle_all(revised)
-    audit(question.study_id, by, "question.change", question=question.key, rule=str(revised.rule))
+    audit(
+        question.study_id, by.user, "question.change", question=question.key, rule=str(revised.rule)
+    )
     return revised
 
 
@@ -89,26 +96,41 @@ def _presentation(question: Question) -> tuple[object, ...]:
     return question.answered_by, question.retired, question.hide_outside, question.within_id
 
 
-def _revised(question: Question, values: dict[str, Any]) -> Question:
+def _revised(question: Question, values: dict[str, Any], viewer: Member) -> Question:
     if (values["key"], values["kind"]) != (question.key, question.kind):
         raise Refusal("A question keeps its key and kind. Retire it, and add another.")
     revised = copy.copy(question)
     assign_settings(revised, values)
-    if revised.answered_by != question.answered_by and _readings(question).exists():
+    if revised.answered_by != question.answered_by and _readings(question.cases.all()).exists():
         raise Refusal("{key} has readings, so it keeps who answers it.", key=question.key)
-    for option in {o.key for o in question.options} - {o.key for o in revised.options}:
-        uses = (
-            _readings(question),
-            Adjudication.objects.filter(case__question=question),
-            Proposal.objects.filter(case__question=question),
-        )
-        if any(rows.filter(answer={"choice": option}).exists() for rows in uses):
-            raise Refusal('"{option}" is in use. Retire it instead.', option=option)
+    if removed := {o.key for o in question.options} - {o.key for o in revised.options}:
+        _check_unused(question, removed, viewer)
     return revised
 
 
-def _readings(question: Question) -> QuerySet[Reading]:
-    return Reading.objects.filter(seat__case__question=question)
+def _check_unused(question: Question, options: set[str], viewer: Member) -> None:
+    if any(rows.exists() for rows in _answers(question.cases.filter(hidden_from(viewer)))):
+        # Trying one option after another would tell which ones the other readers chose.
+        raise Refusal(
+            "You may still read {key}, so you cannot remove its options. Retire them instead.",
+            key=question.key,
+        )
+    uses = _answers(question.cases.all())
+    for option in sorted(options):
+        if any(rows.filter(answer={"choice": option}).exists() for rows in uses):
+            raise Refusal('"{option}" is in use. Retire it instead.', option=option)
+
+
+def _answers(cases: CaseQuerySet) -> list[QuerySet[Any]]:
+    return [
+        _readings(cases),
+        Adjudication.objects.filter(case__in=cases),
+        Proposal.objects.filter(case__in=cases),
+    ]
+
+
+def _readings(cases: CaseQuerySet) -> QuerySet[Reading]:
+    return Reading.objects.filter(seat__case__in=cases)
 
 
 def _settle_all(question: Question) -> None:

@@ -135,5 +135,5 @@ def _take(seat: Seat, case: Case, question: Question, present: list[Seat]) -> No
     seat.number = seats.free_number(question.seats, voting) if vacant else None
     # Until two have answered, nothing that anyone said bears on who is asked.
     seat.unconditional = case.round == 1 and (
-        len(voting) < question.rule.unconditional or (vacant and case.votes < 2)
+        len(voting) < case.unconditional or (vacant and case.votes < 2)
     )

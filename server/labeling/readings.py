@@ -106,8 +106,8 @@ def leave_note(assignment: Assignment, text: str) -> None:
 
 
 def _lock(assignment: Assignment) -> dict[int, Case]:
-    cases = Case.objects.filter(pk__in=assignment.seats.values("case")).locked()
-    # Questions are read after the wait for the lock, during which a rule may have changed.
+    # All of the photo's, since another tab may add a seat to the assignment during the wait.
+    cases = Case.objects.filter(photo=assignment.photo_id).locked()
     return {case.pk: case for case in cases.prefetch_related("question")}
 
 

@@ -69,7 +69,6 @@ def _skipped(desk: Desk) -> QuerySet[Case]:
         case=OuterRef("pk"),
         round=OuterRef("round"),
         reader_id=desk.member.user_id,
-        kind=Seat.Kind.REGULAR,
         skipped=True,
-    )
+    ).exclude(kind=Seat.Kind.REPEAT)
     return desk.consented().filter(_WANTS_READERS, Exists(skips))

@@ -79,7 +79,8 @@ def _is_news(event: Consent, history: list[Consent], imported: bool) -> bool:
         return True
     last = history[-1]
     if not event.given:
-        return last.given
+        # A later withdrawal also voids any form from in between that is yet to be entered.
+        return last.given or event.date > last.date
     if imported:
         known = any((e.reference, e.expires) == (event.reference, event.expires) for e in history)
         return last.given and not known and event.date >= last.date

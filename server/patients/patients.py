@@ -1,6 +1,7 @@
 """Enrolling patients, and keeping their attributes."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from django.db import transaction
@@ -16,6 +17,8 @@ Value = str | float
 LONGEST_CODE = 255
 LONGEST_SITE = 100
 LONGEST_TEXT = 2000
+# Not `str.isprintable`, which also refuses the spaces of Chinese keyboards and macOS.
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @transaction.atomic
@@ -30,8 +33,10 @@ def enroll(
     named_after_photo: bool = False,
 ) -> Patient:
     """Add a patient and draw their split. Those of an external site are all test patients."""
-    if not (0 < len(code) <= LONGEST_CODE and code.isprintable()):
-        raise Refusal("A patient's code needs 1 to {most} characters.", most=LONGEST_CODE)
+    if not 0 < len(code) <= LONGEST_CODE or _CONTROL_CHARACTER.search(code):
+        raise Refusal(
+            "A patient's code needs 1 to {most} characters on one line.", most=LONGEST_CODE
+        )
     if len(site) > LONGEST_SITE:
         raise Refusal("A site's name holds at most {most} characters.", most=LONGEST_SITE)
     if external and not site:

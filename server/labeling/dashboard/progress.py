@@ -10,10 +10,11 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from ml.messages import Message
+from server.labeling.blinding import visible
 from server.labeling.dashboard.scope import Scope, done_with
 from server.labeling.models import Reading, Status
 from server.studies.members import holders
-from server.studies.models import Member, Study
+from server.studies.models import Member, Question, Study
 
 RECENT = timedelta(days=14)
 _DAY = timedelta(days=1)
@@ -136,4 +137,21 @@ def _warnings(scope: Scope, readers: int, stuck: int) -> list[Message]:
                 count=stuck,
             )
         )
+    mask = scope.question.within if scope.question.hide_outside else None
+    if mask and (unseen := _waiting_in_vain(scope, mask)):
+        warnings.append(
+            Message(
+                "Photos that cannot be shown, because they get no mask for {key}: {count}. Give"
+                " them one, or adjudicate them.",
+                key=mask.key,
+                count=unseen,
+            )
+        )
     return warnings
+
+
+def _waiting_in_vain(scope: Scope, mask: Question) -> int:
+    lacking = visible(mask.cases.filter(label=None, proposal=None), scope.viewer)
+    if not mask.retired:
+        lacking = lacking.filter(status__in=[Status.NOT_ASSESSABLE, Status.EXCLUDED])
+    return scope.cases.filter(wanted__gt=0, photo__in=lacking.values("photo")).count()

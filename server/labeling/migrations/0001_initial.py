@@ -133,6 +133,7 @@ class Migration(migrations.Migration):
                 ),
                 ("votes", models.PositiveSmallIntegerField(default=0)),
                 ("wanted", models.PositiveSmallIntegerField()),
+                ("unconditional", models.PositiveSmallIntegerField()),
                 ("sampled", models.BooleanField(default=False)),
                 ("reference", models.BooleanField(default=False)),
                 ("example", models.BooleanField(default=False)),

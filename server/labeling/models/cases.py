@@ -23,7 +23,10 @@ class CaseQuerySet(models.QuerySet["Case"]):
         return self.filter(consents(purpose, "photo__patient__"))
 
     def locked(self) -> "CaseQuerySet":
-        """Whoever changes a case or its seats holds its lock. One order rules out deadlocks."""
+        """Whoever changes a case or its seats holds its lock. One order rules out deadlocks.
+
+        A joined question would be read before the wait, during which its rule may change.
+        """
         return self.select_for_update(of=["self"], no_key=True).order_by("pk")
 
     def lock(self) -> list[int]:
@@ -45,6 +48,9 @@ class Case(models.Model):
     votes = models.PositiveSmallIntegerField(default=0)
     # How many more readers to ask now.
     wanted = models.PositiveSmallIntegerField()
+    # How many readers are asked whatever they answer. Fewer than the rule says, where an earlier
+    # rule has already let the answers decide who reads.
+    unconditional = models.PositiveSmallIntegerField()
 
     # Every reader reads a sampled case, whatever its status.
     sampled = models.BooleanField(default=False)

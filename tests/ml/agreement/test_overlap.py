@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import f1_score, jaccard_score
 
-from ml.agreement.overlap import box_iou, dice, mask_iou, match_boxes, similarity
+from ml.agreement.consensus import Rule
+from ml.agreement.drawings import compare
+from ml.agreement.overlap import box_iou, dice, match_boxes, similarity
 from ml.answers import Box, Boxes, CannotAssess, Choice, Mask
 
 
@@ -14,7 +16,7 @@ def test_overlap_from_runs_is_what_scikit_learn_counts_on_pixels(pictures):
     a, b = map(Mask.from_array, pictures)
     pixels = pictures.reshape(2, -1)
     assert dice(a, b) == pytest.approx(f1_score(*pixels, zero_division=1))
-    assert mask_iou(a, b) == pytest.approx(jaccard_score(*pixels, zero_division=1))
+    assert compare(Rule(1, 1), a, b).iou == pytest.approx(jaccard_score(*pixels, zero_division=1))
 
 
 def test_masks_of_different_sizes_cannot_be_compared():

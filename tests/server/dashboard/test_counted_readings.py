@@ -9,7 +9,7 @@ from server.labeling.imported import import_final
 from server.labeling.marks import draw_sample
 from server.labeling.proposals import propose
 from server.patients.models import Purpose
-from tests.server.clinic import rectangle
+from tests.server.clinic import Person, rectangle
 
 
 def percent(panel, query=""):
@@ -34,13 +34,39 @@ def test_under_read_all_every_reader_counts(make_panel):
     assert percent(panel)["value"] == pytest.approx((1 + 1 / 3) / 2)
 
 
+def rank_by_name(panel):
+    for number, photo in enumerate(panel.photos):
+        photo.cases.update(rank=number)
+
+
+def test_under_read_all_a_slow_third_reader_does_not_get_the_disagreements_first(make_panel):
+    panel = make_panel(4, 'kind = "choice"\noptions = ["a", "b"]', "read_all = true")
+    rank_by_name(panel)
+    panel.reads("ann", "aaaa")
+    panel.reads("bo", "aabb")
+    panel.reads("cy", "aaaa", most=2)
+    assert [panel.case(number).votes for number in range(4)] == [3, 3, 2, 2]
+
+
+def test_read_all_adds_counted_readers_only_where_no_answer_has_decided_who_reads(make_panel):
+    panel = make_panel(3)
+    rank_by_name(panel)
+    for name, answers in ("ann", "aa"), ("bo", "ab"):
+        panel.reads(name, answers, most=2)
+    panel.reads("cy", "aa", most=1)
+    Person(panel.lead).set("q", read_all=True)
+    for name, answers in ("cy", "b.a"), ("ann", "..a"), ("bo", "..a"):
+        panel.reads(name, answers)
+    assert panel.json("agreement")["basis"]["readings"] == 2 + 2 + 3
+    assert percent(panel)["value"] == pytest.approx((1 + 0 + 1) / 3)
+
+
 def test_a_tie_breaker_counts_in_the_sample_only_as_far_as_they_have_read_it(make_panel):
     panel = make_panel(4)
-    for number in range(4):
-        panel.question.cases.filter(photo__name=str(number)).update(rank=number)
     for name, answers in ("ann", "aabb"), ("bo", "abab"), ("cy", "aaab"):
         panel.reads(name, answers)
     draw_sample(panel.question, 4, None)
+    rank_by_name(panel)
     assert panel.json("agreement")["basis"]["readings"] == 8
     panel.reads("cy", "aaab", most=1)
     assert panel.json("agreement")["basis"]["readings"] == 11

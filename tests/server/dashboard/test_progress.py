@@ -2,7 +2,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from ml.answers import Choice
+from ml.answers import CannotAssess, Choice
 from server.labeling.eligibility import Desk
 from server.labeling.imported import import_final
 from server.labeling.models import Assignment
@@ -62,3 +62,14 @@ def test_a_photo_that_everyone_has_read_or_skipped_is_stuck_until_a_reader_joins
     assert "read or skipped them: 1." in panel.progress()["warnings"][0]
     panel.member("di")
     assert panel.progress()["stuck"] == 0
+
+
+def test_the_lead_is_told_of_photos_that_wait_for_a_mask_that_will_not_come(clinic, lead):
+    clinic.people(3, "physician")
+    lead.set("color", hide_outside=True)
+    clinic.photo()
+    import_final(clinic.case(clinic.photo(), "tongue").pk, CannotAssess(), None)
+    (warning,) = lead.get("progress")[-1]["warnings"]
+    assert warning.startswith(
+        "Photos that cannot be shown, because they get no mask for tongue: 1."
+    )

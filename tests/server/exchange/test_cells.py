@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from ml.messages import Refusal
-from server.exchange.cells import parse_date, parse_number
+from server.exchange.cells import parse_date, parse_number, parse_yes_no
 
 
 @pytest.mark.parametrize("text", ["23.5", "23,5", "２３．５", "2.35E+01", "+23.50"])
@@ -37,3 +37,9 @@ def test_a_date_that_can_mean_only_one_day_is_read(text):
 def test_what_is_no_whole_date_is_refused(text):
     with pytest.raises(Refusal, match="not a date"):
         parse_date(text)
+
+
+def test_the_missing_value_code_minus_one_is_no_yes():
+    assert parse_yes_no("1")
+    with pytest.raises(Refusal, match="neither yes nor no"):
+        parse_yes_no("-1")

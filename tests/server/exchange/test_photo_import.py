@@ -107,3 +107,9 @@ def test_consent_needs_a_reference_and_known_purposes(bring):
 def test_none_of_the_refused_files_is_stored(clinic, shared):
     report = run("import", "photos", "pilot", shared / "intake/refused", status=1)
     assert (report["refused"], clinic.study.photos.count()) == (6, 0)
+
+
+@pytest.mark.parametrize("stem", ["张\u3000舌象", "Screenshot 9.41.00\u202fAM", "a\u00a0b"])
+def test_a_name_with_an_unusual_space_goes_in(clinic, bring, stem):
+    bring({f"{stem}.png": photo(1)})
+    assert owners(clinic) == [(f"{stem}.png", stem)]

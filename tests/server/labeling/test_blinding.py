@@ -116,3 +116,12 @@ def test_all_outside_the_mask_is_blanked_in_the_picture_itself(clinic, lead):
         assert np.ptp(pixels[:, :32]) <= 1
         assert np.abs(pixels[:, 32:] - (200, 40, 60)).max() <= 3
     reader.get(f"photos/{photo.pk}/picture", status=403)
+
+
+def test_removing_an_option_does_not_tell_whether_a_colleague_chose_it(photo, chief):
+    options = ["pale", "red", "purple"]
+    refusals = {
+        chief.post("questions/color/effect", {"options": others}, status=400)["detail"]
+        for others in ([other for other in options if other != option] for option in options)
+    }
+    assert len(refusals) == 1

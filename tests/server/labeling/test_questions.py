@@ -1,5 +1,7 @@
 """Changing what a study asks while it runs."""
 
+from server.api.questions import changed
+from server.labeling.questions import revise
 from tests.server.clinic import choice
 
 
@@ -58,3 +60,12 @@ def test_a_new_question_is_asked_of_the_photos_already_there(clinic, lead):
     lead.post("questions", {"key": "moist", "kind": "choice", "options": ["yes", "no"]})
     asks = clinic.person("reader", "physician").next()["asks"]
     assert [ask["question"] for ask in asks] == ["color", "moist"]
+
+
+def test_a_change_that_crosses_another_leaves_the_consensus_in_step(clinic, lead):
+    photo = read_by_all(clinic, clinic.people(2, "physician"), "red", "red")
+    stale = clinic.case(photo).question
+    lead.set("color", rule="3 of 3")
+    revise(stale, changed(stale, {"en": "Hue"}), lead.member)
+    case = clinic.case(photo)
+    assert (case.question.needed, case.status) == (2, "final")

@@ -87,3 +87,42 @@ def test_readers_see_an_example_and_never_read_it_afterward(clinic, lead, final)
 def test_only_a_final_case_can_be_marked(clinic, lead):
     marks = {"reference": True, "example": False}
     lead.call("put", f"cases/{clinic.case(clinic.photo()).pk}/marks", marks, status=400)
+
+
+def test_an_example_keeps_its_label_under_a_stricter_rule(clinic, lead):
+    photo = clinic.photo()
+    for reader in clinic.people(2, "physician"):
+        reader.read(color=choice("red"))
+    lead.call("put", f"cases/{clinic.case(photo).pk}/marks", {"reference": False, "example": True})
+    lead.set("color", rule="3 of 3")
+    assert clinic.case(photo).status == "final"
+    assert [example["choice"] for example in lead.get("examples")] == ["red"]
+
+
+@pytest.fixture
+def held_reference(clinic, lead, final, monkeypatch):
+    """A reader who holds `final` as a hidden reference, and then the one other photo."""
+    monkeypatch.setattr(random, "random", lambda: 0.0)
+    lead.call("put", f"cases/{final.pk}/marks", {"reference": True, "example": False})
+    clinic.photo()
+    reader = clinic.person("reader", "physician")
+    reference, other = reader.post("queue", {"count": 2})["assignments"]
+    reader.answer(other, color=choice("red"))
+    return reader, reference
+
+
+def test_a_reference_that_is_sent_back_while_held_still_gets_that_readers_vote(
+    clinic, lead, final, held_reference
+):
+    reader, reference = held_reference
+    lead.rule(final, "send_back", comment="Look again.")
+    reader.answer(reference, color=choice("red"))
+    read_everything(reader, "red")
+    assert clinic.case(final.photo).votes == 1
+
+
+def test_a_skipped_reference_that_is_then_sampled_is_not_all_done(lead, held_reference):
+    reader, reference = held_reference
+    reader.post(f"assignments/{reference['id']}/skip")
+    lead.post("questions/color/sample", {"size": 5})
+    assert reader.post("queue")["idle"] == "skipped"

@@ -69,3 +69,11 @@ def test_a_form_older_than_a_withdrawal_does_not_count(clinic, lead):
 def test_consent_dated_in_the_future_is_refused(clinic, lead):
     refusal = record(lead, clinic.photo(), status=400, date=str(timezone.localdate() + 30 * DAY))
     assert "future" in refusal["detail"]
+
+
+def test_a_form_that_lies_between_two_withdrawals_does_not_count(clinic, lead):
+    photo, today = clinic.photo(), timezone.localdate()
+    record(lead, photo, given=False, date=str(today - 9 * DAY))
+    record(lead, photo, given=False)
+    record(lead, photo, status=400, date=str(today - 5 * DAY))
+    assert not clinic.study.patients.consented_to(Purpose.LABEL).exists()

@@ -86,3 +86,8 @@ def test_only_leads_and_administrators_start_studies(clinic, lead):
     assert post(clinic.person("reader", "physician").client, "studies", new).status_code == 403
     assert post(lead.client, "studies", new).status_code == 201
     assert post(lead.client, "studies", new).status_code == 400
+
+
+def test_an_id_too_large_for_the_database_is_no_server_error(lead):
+    lead.call("put", f"members/{10**30}", {"roles": []}, status=404)
+    lead.get("photos", status=400, patient=10**30)
