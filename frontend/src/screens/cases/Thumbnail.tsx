@@ -45,3 +45,8 @@ export function StillPicture({ url, over }: { url: string; over?: Outlines }) {
     </div>
   );
 }
+
+/** Polygons as one SVG path. */
+export function pathOf(sketch: readonly number[][][]): string {
+  return sketch.map((polygon) => `M${polygon.flat().join(" ")}Z`).join("");
+}

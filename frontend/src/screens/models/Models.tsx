@@ -1,6 +1,6 @@
 import { localized } from "../../i18n";
 import { t } from "../../i18n/models";
-import { t as selection } from "../../i18n/simulation";
+import { t as simulation } from "../../i18n/simulation";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Loading } from "../../ui/Loading";
@@ -33,7 +33,7 @@ export function Models() {
         about={t.about}
         actions={
           <a class="button" href={study.url("simulation")}>
-            {selection.link}
+            {simulation.link}
           </a>
         }
       />

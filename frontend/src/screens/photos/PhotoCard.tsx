@@ -6,7 +6,7 @@ import { type Question, useStudy } from "../../shell";
 import { withQuery } from "../../ui/filters";
 import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
-import { type Outlines, Thumbnail } from "../cases/Thumbnail";
+import { type Outlines, pathOf, Thumbnail } from "../cases/Thumbnail";
 import { caseText } from "../cases/wording";
 
 type Photo = Schemas["Photo"];
@@ -25,10 +25,7 @@ export function askedOf(photo: Photo, questions: readonly Question[]): Asked[] {
 
 function sketchesOf({ width, height }: Photo, asked: readonly Asked[]): Outlines {
   const drawn = (kind: Question["kind"]) =>
-    asked
-      .flatMap((one) => (one.question.kind === kind ? (one.case.sketch ?? []) : []))
-      .map((polygon) => `M${polygon.flat().join(" ")}Z`)
-      .join("");
+    pathOf(asked.flatMap((one) => (one.question.kind === kind ? (one.case.sketch ?? []) : [])));
   return { width, height, solid: drawn("mask"), dashed: drawn("boxes") };
 }
 

@@ -12,7 +12,7 @@ import { withQuery } from "../../ui/filters";
 import { TextField } from "../../ui/Form";
 import { Problem } from "../../ui/Status";
 import { useQuestion } from "../cases/questions";
-import { Thumbnail } from "../cases/Thumbnail";
+import { pathOf, Thumbnail } from "../cases/Thumbnail";
 import { optionName } from "../cases/wording";
 
 interface Props {
@@ -33,7 +33,7 @@ export function DoubtCard({ doubt, onRuled }: Props) {
   return (
     <li class="case-card reread">
       <a href={href} aria-label={t.on(t.open, labels.photo(photo))}>
-        <Thumbnail photo={photo} over={{ width, height, solid: sketch, dashed: [] }} />
+        <Thumbnail photo={photo} over={{ width, height, solid: pathOf(sketch), dashed: "" }} />
       </a>
       <div class="case-caption">
         <strong>{localized(question)}</strong>
