@@ -76,6 +76,7 @@ class ScoringSerializer(ScoresSerializer):
     model = serializers.IntegerField(
         source="model_id", allow_null=True, help_text="Null for predictions from outside."
     )
+    version = serializers.IntegerField(source="model.version", allow_null=True)
     site = serializers.CharField(allow_blank=True, help_text="Empty for all test patients.")
     dataset = serializers.IntegerField(source="dataset_id")
     fingerprint = serializers.CharField(source="dataset.fingerprint")
@@ -97,7 +98,8 @@ class ScoringsView(StudyView):
         """Every scoring that was asked for, newest first."""
         query = parsed(TargetQuery, request.query_params)
         rows = Scoring.objects.filter(dataset__study=self.study)
-        found = of_target(rows.select_related("dataset", "created_by"), query, "dataset__target")
+        loaded = rows.select_related("dataset", "model", "created_by")
+        found = of_target(loaded, query, "dataset__target")
         return page_response(found, query, ScoringSerializer)
 
     @allow(*RESEARCHERS)

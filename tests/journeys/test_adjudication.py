@@ -128,6 +128,8 @@ def test_a_disputed_mask_is_edited_from_a_reading_and_agreed_work_is_approved(gl
     button(page, "bo Mask").click()
     page.keyboard.press("e")
     button(page, "Keep largest").click()
+    page.reload()
+    assert open_case(page) == disputed
     assert_accessible(page)
     button(page, "Make final").click()
 

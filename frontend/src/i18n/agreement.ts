@@ -59,7 +59,7 @@ export const t = catalog({
 
     readers: "Readers",
     readersHint:
-      "A reader’s own answers help to make the final labels, so hidden references are the stricter check.",
+      "A reader’s own answers help to make the final labels, so hidden references are the stricter check. Drift is agreement with colleagues in the later half of the readings, less that in the earlier half.",
     reader: "Reader",
     readings: "Readings",
     unable: (n: number) => `${n} could not be assessed`,
@@ -82,8 +82,6 @@ export const t = catalog({
       references: "Hidden references",
     },
     drift: "Drift",
-    driftHint:
-      "Drift is agreement with colleagues in the later half of the readings, less that in the earlier half.",
     drifting: "Changed",
     details: (reader: string) => `${reader} in detail`,
     confusion: "Answers against final labels",
@@ -172,7 +170,8 @@ export const t = catalog({
     photos: "照片数",
 
     readers: "判读者",
-    readersHint: "判读者自己的答案参与形成最终标签，因此隐蔽参照是更严格的检验。",
+    readersHint:
+      "判读者自己的答案参与形成最终标签，因此隐蔽参照是更严格的检验。漂移指后一半判读与同事的一致程度，减去前一半的一致程度。",
     reader: "判读者",
     readings: "判读次数",
     unable: (n) => `${n} 次无法判断`,
@@ -183,7 +182,6 @@ export const t = catalog({
     check: "比较对象",
     checkRows: { against_finals: "最终标签", repeats: "本人首次答案", references: "隐蔽参照" },
     drift: "漂移",
-    driftHint: "漂移指后一半判读与同事的一致程度，减去前一半的一致程度。",
     drifting: "有变化",
     details: (reader) => `${reader} 的详细情况`,
     confusion: "答案与最终标签对照",

@@ -107,7 +107,7 @@ export const t = catalog({
     scoreOwn: "Score your own predictions…",
     scored: "Scored",
     own: "Own predictions",
-    model: (id: number) => `Model ${id}`,
+
     allSites: "All test patients",
 
     tryTitle: "Try the live model",
@@ -213,7 +213,7 @@ export const t = catalog({
     scoreOwn: "为自己的预测评分…",
     scored: "评分对象",
     own: "自己的预测",
-    model: (id) => `模型 ${id}`,
+
     allSites: "全部测试集患者",
 
     tryTitle: "试用当前模型",

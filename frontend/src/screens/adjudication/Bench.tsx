@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 
 import type { Action } from "../../api";
 import { type Answer, clicksOnCase, download, Editor, Swatch, Viewer } from "../../editor";
@@ -15,12 +15,8 @@ import { pictureOf } from "../cases/Thumbnail";
 import { answerOf, ruleText } from "../cases/wording";
 import { type Candidate, candidatesOf, firstChoice, type Ruling } from "./candidates";
 import { Comparison, LayoutSwitch } from "./Comparison";
+import type { Draft } from "./draft";
 import { OtherRulings } from "./OtherRulings";
-
-/** The adjudicator's own drawing, which has no answer until the first stroke. */
-export interface Draft {
-  answer: Answer | undefined;
-}
 
 interface Props {
   question: Question;
@@ -55,7 +51,6 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
   }
   const digits = candidates.slice(0, 9).map(({ id }, index) => [index + 1, () => setChosenId(id)] as const);
   useKeys({ Enter: confirm, ...(!draft && { ...Object.fromEntries(digits), e: () => drawn && edit() }) });
-  useLeavingWarning(draft !== undefined);
 
   const { status } = file.case;
   const instructions = localized({ en: question.instructions_en, zh: question.instructions_zh });
@@ -166,13 +161,4 @@ function Candidates({ candidates, chosen, drawn, onChoose }: CandidatesProps) {
       ))}
     </div>
   );
-}
-
-function useLeavingWarning(unsaved: boolean): void {
-  useEffect(() => {
-    if (!unsaved) return undefined;
-    const warn = (event: Event) => event.preventDefault();
-    window.addEventListener("beforeunload", warn);
-    return () => window.removeEventListener("beforeunload", warn);
-  }, [unsaved]);
 }

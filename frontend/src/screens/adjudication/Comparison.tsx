@@ -2,8 +2,8 @@ import { type Picture, useSharedView, Viewer } from "../../editor";
 import { t } from "../../i18n/adjudication";
 import { keepFocus, useKeys } from "../../ui/keys";
 import { preference } from "../../ui/preference";
+import { Shortcut } from "../../ui/Shortcut";
 import type { Candidate } from "./candidates";
-import { Key } from "./Key";
 
 const sideBySide = preference("adjudication.sideBySide", true);
 
@@ -48,7 +48,7 @@ export function LayoutSwitch() {
           {apart ? t.sideBySide : t.overlaid}
         </button>
       ))}
-      <Key name="V" />
+      <Shortcut name="V" />
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import "./adjudication.css";
 
 import { useLocation } from "preact-iso";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 
 import { api, ApiError, ok, useAction, useLoad } from "../../api";
 import { download } from "../../editor";
@@ -12,15 +12,16 @@ import { useStudy, useTitle } from "../../shell";
 import { useFilters, withQuery } from "../../ui/filters";
 import { useKeys } from "../../ui/keys";
 import { Loading } from "../../ui/Loading";
+import { Shortcut } from "../../ui/Shortcut";
 import { Problem } from "../../ui/Status";
 import { CaseStatus } from "../cases/CaseStatus";
 import { DeskBar } from "../cases/DeskBar";
 import { useQuestion } from "../cases/questions";
 import { HiddenCase } from "../cases/Reveal";
 import { pictureUrl } from "../cases/Thumbnail";
-import { Bench, type Draft } from "./Bench";
+import { Bench } from "./Bench";
 import type { Ruling } from "./candidates";
-import { Key } from "./Key";
+import { useDraft } from "./draft";
 import { useQueue } from "./queue";
 import { Saved } from "./Saved";
 
@@ -50,7 +51,7 @@ export function Dispute({ id: given }: { id: string }) {
     if (next) download(pictureUrl(study.key, next.photo, "screen"));
   }, [study.key, next]);
 
-  const [draft, setDraft] = useState<Draft>();
+  const [draft, setDraft] = useDraft(id);
   const rule = useAction(async (ruling: Ruling) => {
     const body = { ...ruling, version: file.data?.version ?? undefined };
     try {
@@ -60,11 +61,12 @@ export function Dispute({ id: given }: { id: string }) {
       file.reload();
       throw new ApiError(t.conflict, error.status, error.code);
     }
+    setDraft(undefined);
     route(typeof photoUrl === "string" ? photoUrl : queue.url((next ?? earlier[0])?.id, id));
   });
-  // Leaving would lose a drawing.
-  const go = (to: { id: number } | undefined) => to && !draft && route(queue.url(to.id));
-  useKeys({ n: () => go(next), p: () => go(previous) });
+  const go = (to: { id: number } | undefined) => to && route(queue.url(to.id));
+  // While drawing, the letters belong to the tools.
+  useKeys(draft ? {} : { n: () => go(next), p: () => go(previous) });
 
   return (
     <div class="case-desk">
@@ -80,16 +82,11 @@ export function Dispute({ id: given }: { id: string }) {
             {waiting.some((other) => other.id === id) && (
               <span class="hint">{t.place(earlier.length + 1, queue.cases.data?.count ?? 0)}</span>
             )}
-            <button
-              type="button"
-              class="button small"
-              disabled={!previous || !!draft}
-              onClick={() => go(previous)}
-            >
-              {t.previous} <Key name="P" />
+            <button type="button" class="button small" disabled={!previous} onClick={() => go(previous)}>
+              {t.previous} <Shortcut name="P" />
             </button>
-            <button type="button" class="button small" disabled={!next || !!draft} onClick={() => go(next)}>
-              {t.next} <Key name="N" />
+            <button type="button" class="button small" disabled={!next} onClick={() => go(next)}>
+              {t.next} <Shortcut name="N" />
             </button>
           </div>
         )}

@@ -5,8 +5,8 @@ import { t } from "../../i18n/adjudication";
 import { Dialog } from "../../ui/Dialog";
 import { Form, TextField } from "../../ui/Form";
 import { useKeys } from "../../ui/keys";
+import { Shortcut } from "../../ui/Shortcut";
 import type { Ruling } from "./candidates";
-import { Key } from "./Key";
 
 type Act = keyof typeof t.acts;
 
@@ -38,7 +38,7 @@ export function OtherRulings({ rule }: { rule: Action<[Ruling]> }) {
     <div class="ruling-others" role="group" aria-label={t.otherWays}>
       {ACTS.map((one) => (
         <button key={one.act} type="button" class="button small" onClick={() => setAsking(one)}>
-          {t.acts[one.act]} <Key name={one.key} />
+          {t.acts[one.act]} <Shortcut name={one.key} />
         </button>
       ))}
       {asking && (

@@ -27,7 +27,7 @@ export function Readers({ question, scope }: { question: Question; scope: Scope 
   if (quality.data?.readers.length === 0) return null;
   const headline = HEADLINES[question.kind];
   return (
-    <Section title={t.readers} about={`${t.readersHint} ${t.driftHint}`}>
+    <Section title={t.readers} about={t.readersHint}>
       <Loading of={quality}>
         {({ readers }) => {
           const shown = readers.find((reader) => reader.name === name) ?? readers[0];

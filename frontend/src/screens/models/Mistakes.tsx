@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 
 import { api, ok, type Schemas, useLoad } from "../../api";
-import { Swatch } from "../../editor";
+import { pathOfAnswer, Swatch } from "../../editor";
 import { formatPercent } from "../../i18n";
 import { t as labels } from "../../i18n/labels";
 import { t } from "../../i18n/model";
@@ -12,7 +12,7 @@ import { withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Section } from "../../ui/Section";
 import { CaptionLine } from "../cases/CaptionLine";
-import { pathOfAnswer, Thumbnail } from "../cases/Thumbnail";
+import { Thumbnail } from "../cases/Thumbnail";
 import { answerOf, answerText } from "../cases/wording";
 import { useGrowing } from "./growing";
 import { formatScore, type Version } from "./scores";

@@ -14,6 +14,7 @@ import { Lineage } from "./Lineage";
 import { LiveButton } from "./LiveButton";
 import { Mistakes } from "./Mistakes";
 import { Badges, nameIn, Score, type Version } from "./scores";
+import { Scorings } from "./Scorings";
 import { subjectPath, useSubject } from "./subjects";
 import { TryOut } from "./TryOut";
 import { Uptake } from "./Uptake";
@@ -46,7 +47,7 @@ function Report({ model, onChange }: { model: Schemas["VersionDetail"]; onChange
     <>
       <PageHeading
         title={title}
-        about={model.verdict ?? undefined}
+        about={model.verdict}
         above={{ title: models.versions, href: study.url(subjectPath(model.target)) }}
         actions={
           <>
@@ -80,6 +81,7 @@ function Report({ model, onChange }: { model: Schemas["VersionDetail"]; onChange
       {(model.validation ?? model.test) && <Mistakes model={model} subject={subject} />}
       {study.questions.some(({ key }) => key === model.target) && <Uptake model={model} />}
       {model.live && <TryOut subject={subject} />}
+      {model.live && <Scorings target={model.target} kind={model.kind} live />}
       <Lineage model={model} subject={subject} />
       <p class="hint">{model.notice}</p>
     </>

@@ -14,10 +14,9 @@ import { JobProgress } from "../jobs/JobProgress";
 import { shortFingerprint } from "./Datasets";
 import { useGrowing } from "./growing";
 import { multipart } from "./multipart";
-import { formatScore, nameIn } from "./scores";
-import type { Learning } from "./subjects";
+import { formatScore, nameIn, type Version } from "./scores";
 
-export function Scorings({ row: { target, kind, live } }: { row: Learning }) {
+export function Scorings({ target, kind, live }: Pick<Version, "target" | "kind" | "live">) {
   const path = { study: useStudy().key };
   const { size, more } = useGrowing(5);
   const scorings = useLoad(
@@ -81,10 +80,10 @@ function ScoringTable({ scorings }: { scorings: readonly Schemas["Scoring"][] })
       {scorings.map((scoring) => (
         <tr key={scoring.id}>
           <th scope="row">
-            {scoring.model === null ? (
+            {scoring.version === null ? (
               t.own
             ) : (
-              <a href={study.url(`models/${scoring.model}`)}>{t.model(scoring.model)}</a>
+              <a href={study.url(`models/${String(scoring.model)}`)}>{t.version(scoring.version)}</a>
             )}
             <p class="hint">{formatTime(scoring.created_at)}</p>
           </th>

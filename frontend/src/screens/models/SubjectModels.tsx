@@ -36,7 +36,7 @@ export function SubjectModels({ target }: { target: string }) {
               <Versions row={row} onChange={learning.reload} />
               {row.versions > 0 && <LearningCurve key={row.versions} target={target} />}
               {row.live && <TryOut key={row.live.id} subject={subject} />}
-              <Scorings row={row} />
+              <Scorings target={target} kind={row.kind} live={row.live !== null} />
               <Datasets row={row} />
             </>
           ) : (

@@ -1,6 +1,7 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 
 import { api, ApiError, ok, type Schemas, useAction } from "../../api";
+import { pathOfAnswer } from "../../editor";
 import { formatPercent } from "../../i18n";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
@@ -8,7 +9,7 @@ import { FileButton } from "../../ui/FilePicker";
 import { Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
 import { CaptionLine } from "../cases/CaptionLine";
-import { pathOfAnswer, StillPicture } from "../cases/Thumbnail";
+import { StillPicture } from "../cases/Thumbnail";
 import { answerOf, answerText } from "../cases/wording";
 import { multipart } from "./multipart";
 import type { Subject } from "./subjects";
