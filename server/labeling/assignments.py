@@ -12,6 +12,7 @@ from ml import answers
 from ml.answers import Mask
 from server.labeling.blinding import revealed_to
 from server.labeling.models import Adjudication, Assignment, Case, Proposal, Reading, Seat
+from server.labeling.seats import asked_again
 from server.patients.models import Purpose, consents
 from server.photos.pictures import Size, picture
 from server.studies.models import Member
@@ -56,7 +57,7 @@ def sheets(member: Member, assignment_ids: Sequence[int]) -> list[Sheet]:
     seats = list(
         Seat.objects.filter(assignment__in=assignment_ids)
         .select_related("case__question", "proposal")
-        .annotate(given_up=Exists(given_up))
+        .annotate(given_up=Exists(given_up), asked_again=asked_again())
         .order_by("case__question")
     )
     answered = Reading.objects.current().filter(seat__in=[s.pk for s in seats if s.revision])
@@ -64,7 +65,8 @@ def sheets(member: Member, assignment_ids: Sequence[int]) -> list[Sheet]:
     asks = defaultdict(list)
     for seat in seats:
         question = seat.case.question
-        closed = seat.given_up or question.answered_by not in member.roles
+        outdated = seat.asked_again and seat.revision > 0
+        closed = seat.given_up or outdated or question.answered_by not in member.roles
         if seat.revision or not (closed or question.retired):
             comment, earlier = _sent_back(seat)
             answer = own.get(seat.pk)

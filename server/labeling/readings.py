@@ -38,7 +38,8 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
     given_up = set(
         Case.objects.filter(revealed_to(member), pk__in=cases).values_list("pk", flat=True)
     )
-    asked = {cases[seat.case_id].question.key: seat for seat in assignment.seats.all()}
+    own = assignment.seats.annotate(asked_again=seats.asked_again())
+    asked = {cases[seat.case_id].question.key: seat for seat in own}
     for reply in replies:
         seat = asked.pop(reply.question, None)
         if seat is None:
@@ -51,6 +52,12 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
             raise Refusal(
                 "{key} is closed to you on this photo: its readings were revealed, or you no "
                 "longer answer it.",
+                key=reply.question,
+            )
+        if seat.revision and seat.asked_again:
+            raise Refusal(
+                "{key} was sent back to you on this photo. Answer it there: this answer stays as "
+                "it is.",
                 key=reply.question,
             )
         if reply.revision != seat.revision:

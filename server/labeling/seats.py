@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from server.labeling.models import Case, Seat
 
@@ -13,6 +13,20 @@ LEASE = timedelta(minutes=5)
 def release(seats: QuerySet[Seat]) -> None:
     """Take back those of `seats` that are only leased. Their readers' late answers are kept."""
     seats.filter(lease_until__isnull=False).update(lease_until=None, number=None)
+
+
+def asked_again() -> Exists:
+    """The condition that a seat's reader has since been given its case in a later round.
+
+    They know by then why it was sent back, so their earlier answer must stay as they gave it blind.
+    """
+    later = Seat.objects.filter(
+        case=OuterRef("case"),
+        reader=OuterRef("reader"),
+        round__gt=OuterRef("round"),
+        kind=Seat.Kind.REGULAR,
+    )
+    return Exists(later)
 
 
 def free_number(capacity: int, seats: Iterable[Seat]) -> int | None:

@@ -63,6 +63,19 @@ def test_sending_back_opens_a_round_whose_readings_alone_decide(lead, dispute, r
     assert lead.get(f"cases/{dispute.pk}")["case"]["choice"] == "pale"
 
 
+def test_whoever_has_seen_why_it_was_sent_back_cannot_correct_their_blind_reading(
+    lead, dispute, readers
+):
+    reader = readers[0]
+    (blind,) = reader.get("assignments")["results"]
+    lead.rule(dispute, "send_back", comment="It is pale")
+    assert not reader.get(f"assignments/{blind['id']}")["asks"][0]["closed"]
+    reader.next()
+    assert reader.get(f"assignments/{blind['id']}")["asks"][0]["closed"]
+    refusal = reader.answer(blind, status=400, revision=1, color=choice("pale"))
+    assert "sent back" in refusal["detail"]
+
+
 def test_under_review_an_annotators_mask_is_final_only_once_approved(clinic, lead):
     lead.set("tongue", review=True)
     photo = clinic.photo()
