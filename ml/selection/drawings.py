@@ -1,7 +1,7 @@
 """The learner for masks and boxes: which of a photo's patches the drawing covers."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple
 from functools import cache
 
@@ -57,12 +57,13 @@ class DrawingLearner:
     It is far coarser than the networks of the recipes. Its rating is Dice on the grid of patches.
     """
 
-    strong_doubt = 0.5
-
     def __init__(
-        self, evidence: Evidence, labels: Iterable[Mask | Boxes], patients: Sequence[str]
+        self, evidence: Evidence, labels: Sequence[Mask | Boxes], patients: Sequence[str]
     ) -> None:
         self.evidence, self.patients = evidence, patients
+        self._finds_boxes = isinstance(labels[0], Boxes)
+        # Sound boxes stray farther from a guess than sound masks do.
+        self.strong_doubt = 0.5 if self._finds_boxes else 0.3
         patches = evidence["patches"].astype(np.float32)
         patches -= patches.mean(axis=(0, 1), dtype=np.float64)
         patches /= patches.std(axis=(0, 1), dtype=np.float64) + 1e-6
@@ -83,7 +84,10 @@ class DrawingLearner:
         found = np.clip(2 * (self._patches @ weights.astype(np.float32))[asked] - 0.5, 0, 1)
         expected = _dice(found * found, found, found)
         rating = _dice(np.minimum(found, self._covers[asked]), found, self._covers[asked])
-        return Guesses(1 - expected, rating, np.maximum(expected - rating, 0), [""] * len(asked))
+        # Boxes may be absent, and the expected Dice of next to nothing is always low. Heeding it
+        # would fill the queue with photos that show nothing, so the area in doubt counts.
+        unsure = (4 * found * (1 - found)).mean(axis=1) if self._finds_boxes else 1 - expected
+        return Guesses(unsure, rating, np.maximum(expected - rating, 0), [""] * len(asked))
 
 
 def _dice(shared: Floats, a: Floats, b: Floats) -> Floats:

@@ -17,5 +17,5 @@ def stand_in(
     if target.kind is Kind.CHOICE:
         options = [label.option for label in labels if isinstance(label, Choice)]
         return ChoiceLearner(target, evidence, options, patients)
-    drawings = (label for label in labels if isinstance(label, Mask | Boxes))
+    drawings = [label for label in labels if isinstance(label, Mask | Boxes)]
     return DrawingLearner(evidence, drawings, patients)
