@@ -15,9 +15,11 @@ Region = NDArray[np.bool_]
 # The logit of a cell that is surely inside, and the least that a clicked one gets.
 SURE = 6.0
 CLICKED = 1.5
-# As shares of the mask's size: how far a click pulls the border, and how far off it starts anew.
+# Distances, as shares of the mask's size. A click pulls the border from PULL away. One that lies
+# APART from the mask means another thing, and one DEEP in it means that only a part was wanted.
 PULL = 0.1
 APART = 0.5
+DEEP = 0.2
 # Islands and holes under this share of the mask's area are noise.
 SPECK = 0.05
 # Beside SAM's own score and filling out the box, each from 0 to 1: what a candidate gains by
@@ -51,12 +53,16 @@ def _marks(prompt: Prompt) -> list[Mark]:
 
 def _in_context(marks: list[Mark], present: Floats) -> tuple[list[Mark], Floats]:
     """The marks and the hint that put the last click to SAM."""
-    if _stands_apart(marks[-1], present > 0):
-        return marks[-1:], NO_HINT
-    if all(mark.meaning is Meaning.OUTSIDE for mark in marks[:-1]):
-        # A proposal or a brushed mask comes with no mark that says which thing it is.
-        return [*_corners(present > 0, marks[-1]), *marks], present
-    return marks, present
+    *earlier, click = marks
+    region, given = present > 0, {mark.meaning for mark in earlier}
+    size = np.count_nonzero(region) ** 0.5
+    if _distance(click, region) > APART * size:
+        return [click], NO_HINT
+    narrows = Meaning.INSIDE in given and _distance(click, ~region) > DEEP * size
+    if Meaning.TOP_LEFT in given or narrows:
+        return marks, present
+    # With no box to hold it, a touch at the border can send SAM to a part of the thing.
+    return [*_corners(region, click), *marks], present
 
 
 def _best(decoder: Decoder, embedding: bytes, marks: list[Mark], hint: Floats) -> Floats:
@@ -73,11 +79,9 @@ def _best(decoder: Decoder, embedding: bytes, marks: list[Mark], hint: Floats) -
     return candidates[int(np.argmax(scores + [merit(each) for each in candidates]))]
 
 
-def _stands_apart(click: Mark, region: Region) -> bool:
-    """Whether a click is so far from the region that it means another thing."""
+def _distance(click: Mark, region: Region) -> float:
     rows, columns = np.nonzero(region)
-    nearest = np.hypot(columns - click.x, rows - click.y).min(initial=np.inf)
-    return bool(nearest > APART * len(rows) ** 0.5)
+    return float(np.hypot(columns - click.x, rows - click.y).min(initial=np.inf))
 
 
 def _corners(region: Region, click: Mark) -> list[Mark]:
@@ -94,7 +98,7 @@ def _fit(region: Region, first: Mark, last: Mark) -> float:
 
 
 def _overlap(first: Region, second: Region) -> float:
-    return np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1)
+    return int((first & second).sum()) / max(int((first | second).sum()), 1)
 
 
 def _side(click: Mark) -> int:
@@ -120,8 +124,8 @@ def _without_specks(logits: Floats) -> Floats:
     least = SPECK * np.count_nonzero(logits > 0)
     for side in (1, -1):
         region = (side * logits > 0).view(np.uint8)
-        _, pieces, facts, _ = cv2.connectedComponentsWithStats(region, connectivity=4)
-        small = facts[:, cv2.CC_STAT_AREA] < least
+        pieces = np.asarray(cv2.connectedComponents(region, connectivity=4)[1], np.int32)
+        small = np.bincount(pieces.ravel()) < least
         small[0] = False
         # What reaches the photo's edge is no hole, but background that the mask cuts off.
         small[pieces[[0, -1]]] &= side > 0

@@ -87,4 +87,5 @@ def _pretrained() -> Sam2Model:
             file=str(path),
             name=SAM,
         ) from error
-    return model.eval().requires_grad_(False)
+    model.train(False).requires_grad_(False)
+    return model

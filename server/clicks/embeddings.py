@@ -13,7 +13,7 @@ from ml.clicks.embedding import FORMAT
 from ml.messages import Message
 from server.clicks.models import Embedding, PromptDecoder, Scene, SceneQuerySet
 from server.clicks.sights import Sight
-from server.jobs.models import UNFINISHED, Queue, State, Worker
+from server.jobs.models import Queue, State, Worker
 from server.jobs.queueing import enqueue
 from server.patients.models import Purpose
 from server.photos.models import Photo
@@ -75,11 +75,11 @@ def _call_worker(study: Study) -> Message | None:
     """See that a job is under way, or say why none can be."""
     if not Worker.objects.alive().filter(queue=Queue.QUICK).exists():
         return Message("No worker is running to prepare photos. Tell the study's lead.")
-    jobs = study.jobs.filter(kind=EMBED)
-    if jobs.filter(state__in=UNFINISHED).exists():
+    last = study.jobs.filter(kind=EMBED).order_by("pk").last()
+    if last and last.finished_at is None:
         return None
     lately = timezone.now() - PAUSE_AFTER_FAILURE
-    if jobs.filter(state__in=[State.FAILED, State.CANCELED], finished_at__gt=lately).exists():
+    if last and last.state != State.DONE and last.finished_at and last.finished_at > lately:
         return Message("The model could not be started. The study's lead can see why under Jobs.")
     request_embeddings(study)
     return None

@@ -142,6 +142,18 @@ def test_missing_weights_are_reported_and_tried_again_later(
 
 
 @pytest.mark.usefixtures("network")
+def test_a_lead_who_runs_the_stopped_job_again_ends_the_pause(clinic, ann, lead, work):
+    (first,) = hold(clinic, ann, 1)
+    prepare(ann, first)
+    job = lead.post(f"jobs/{Job.objects.get().pk}/cancel")
+    assert prepare(ann, first)["obstacle"]
+    lead.post(f"jobs/{job['id']}/retry")
+    work()
+    ann.answer(first, tongue=rectangle(1, 1, 9, 9))
+    assert prepare(ann, hold(clinic, ann, 1)[0]) == ON_ITS_WAY
+
+
+@pytest.mark.usefixtures("network")
 def test_a_missing_file_does_not_hold_up_the_next_photo(clinic, ann, work):
     first, second = hold(clinic, ann, 2)
     default_storage.delete(photo_of(first).file("screen.jpg"))

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useMemo, useState } from "preact/hooks";
 
 import type { Action } from "../../api";
-import { type Answer, clicksOnCase, download, Editor, Swatch, Viewer } from "../../editor";
+import { clicksOnCase, download, Editor, Swatch, Viewer } from "../../editor";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/adjudication";
 import { t as labels } from "../../i18n/labels";
