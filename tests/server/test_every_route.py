@@ -12,11 +12,14 @@ from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
 
 from ml.answers import Choice
+from ml.estimate import Estimate
+from ml.selection.curves import Curve, Curves, Plan, Strategy
 from server.labeling.models import Note
 from server.labeling.proposals import propose
 from server.patients.models import Patient
 from server.patients.patients import set_attributes
 from server.photos.models import Photo
+from server.selection.models import Simulation
 from server.studies.models import Role
 from tests.server.clinic import Clinic, choice
 from tests.server.registry.conftest import shop  # noqa: F401
@@ -100,6 +103,17 @@ def in_study():
     return [operation for operation in operations() if operation.path.startswith(STUDY)]
 
 
+def simulation_of(model):
+    score = Estimate(0.5, 0.4, 0.6, 30)
+    curves = [Curve(strategy, [score, score], score, score, None) for strategy in Strategy]
+    return Simulation.objects.create(
+        question=model.question,
+        dataset=model.dataset,
+        versions={},
+        stored_curves=Curves(Plan(), 30, 30, [10, 20], 10, curves).to_json(),
+    )
+
+
 class Scene:
     """A study with one of everything, and a dispute among three physicians."""
 
@@ -135,6 +149,7 @@ class Scene:
             "model": model.pk,
             "other": model.pk,
             "scoring": scored.result["scoring"],
+            "simulation": simulation_of(model).pk,
             "secret": "none",
             "token": 0,
         }
