@@ -151,5 +151,6 @@ def _simulated_answers(case: Case, true: str, number: int, chance: random.Random
     if number in HALF_READ:
         return [true]
     if number in FINAL:
-        return [true, near, true] if chance.random() < SLIP_CHANCE else [true, true]
+        # All three read, since imported readings count as asked for regardless of each other.
+        return [true, near if chance.random() < SLIP_CHANCE else true, true]
     return []

@@ -47,6 +47,13 @@ def _prepare(job: JobContext, order: Order) -> Origin:
     order = replace(order, recipe=recipe_for(subject, order.recipe))
     check_trainable(subject, take_census(subject))
     dataset = freeze(subject, job.started_by)
+    job.log(
+        Message(
+            "Dataset {dataset} holds {photos} photos.",
+            dataset=dataset.pk,
+            photos=dataset.items.count(),
+        )
+    )
     mask = bounding_mask(subject)
     lacks_masks = mask and dataset.items.exclude(labels__has_key=mask.key).exists()
     masked_by = live_model(job.study, mask.key) if mask and lacks_masks else None
@@ -92,6 +99,7 @@ def _train(job: JobContext, origin: Origin) -> None:
     files = store_folder(job.study, out, job.store)
     with job.finishing() as result:
         model = register(origin, card, files, held_out, rival)
+        job.log(Message("Stored as version {version}.", version=model.version))
         result.update(model=model.pk, version=model.version, live=model.live)
 
 
