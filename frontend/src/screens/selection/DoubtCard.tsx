@@ -25,6 +25,8 @@ export function DoubtCard({ doubt, onRuled }: Props) {
   const question = useQuestion(doubt.question);
   if (!question) return null;
   const { photo, width, height, sketch, choice, option } = doubt;
+  // A drawing shows on the thumbnail, unless it is empty.
+  const final = choice ? optionName(question, choice) : sketch.length === 0 && labels.emptyMask;
   const adjudicates = study.holds("adjudicator");
   const href = adjudicates
     ? withQuery(study.url(`adjudication/${doubt.case}`), { from: "photo" })
@@ -38,7 +40,7 @@ export function DoubtCard({ doubt, onRuled }: Props) {
       <div class="case-caption">
         <strong>{localized(question)}</strong>
         <span class="muted">{labels.photo(photo)}</span>
-        {choice && <span>{t.final(optionName(question, choice))}</span>}
+        {final && <span>{t.final(final)}</span>}
         <span>{option ? t.model(optionName(question, option)) : t.drawing}</span>
       </div>
       {adjudicates && <Rulings doubt={doubt} href={href} onRuled={onRuled} />}
