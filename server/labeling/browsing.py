@@ -91,7 +91,9 @@ def patients(
     hidden = has_hidden_case(viewer, photo__patient=OuterRef("pk"))
     found = viewer.study.patients.annotate(hidden=_flag(hidden))
     if search:
-        found = found.filter(code__icontains=search).exclude(hidden & Q(named_after_photo=True))
+        # A hidden code is found only by whoever knows all of it, as when its patient withdraws.
+        unknown = hidden & Q(named_after_photo=True) & ~Q(code=search)
+        found = found.filter(code__icontains=search).exclude(unknown)
     if lacks:
         found = found.exclude(consents(lacks))
     return found.order_by("-pk")

@@ -11,6 +11,7 @@ from server.audit.models import Event
 from server.labeling.imported import import_final
 from server.labeling.models import Reading
 from server.labeling.proposals import propose
+from server.patients.models import Patient
 from tests.server.clinic import HEIGHT, WIDTH, boxes, choice, rectangle
 
 
@@ -125,3 +126,10 @@ def test_removing_an_option_does_not_tell_whether_a_colleague_chose_it(photo, ch
         for others in ([other for other in options if other != option] for option in options)
     }
     assert len(refusals) == 1
+
+
+def test_a_patient_named_after_a_hidden_photo_is_found_only_by_the_whole_code(photo, chief):
+    Patient.objects.update(code="ward3/zhang", named_after_photo=True)
+    assert chief.get("patients", search="zhang")["count"] == 0
+    (found,) = chief.get("patients", search="ward3/zhang")["results"]
+    assert (found["id"], found["code"], found["attributes"]) == (photo.patient_id, None, None)
