@@ -26,14 +26,16 @@ def majority(ratings: Ratings) -> Floats:
     return _normalized(ratings.without_repeats().counts(), axis=1)
 
 
-def dawid_skene(ratings: Ratings, smoothing: float = 1.0) -> DawidSkene:
+def dawid_skene(ratings: Ratings) -> DawidSkene:
     """Dawid and Skene (1979): learn each reader's errors, and weigh their answers accordingly.
 
     Repeated readings all count, as in the paper. So may readings that were asked for because
     others differed: that depends only on answers which the model sees, so it biases nothing.
 
-    `smoothing` spreads that many imaginary readings over each row of a reader's error rates, so
-    that a mistake not yet seen in a few readings is not taken to be impossible.
+    A small study needs imaginary data beside its own. Each row of a reader's error rates gets one
+    reading spread over all options, so that a mistake not yet seen is not impossible, and one that
+    is right. Each option gets one item. Without the last two, the fit explains a rare option as
+    the readers' shared mistake, and gives no chance to what all of them said.
     """
     from scipy.sparse import csr_array
 
@@ -42,12 +44,13 @@ def dawid_skene(ratings: Ratings, smoothing: float = 1.0) -> DawidSkene:
         (np.ones(len(ratings.item)), (ratings.item, ratings.reader * options + ratings.option)),
         shape=(len(ratings.items), readers * options),
     )
+    imaginary = 1 / options + np.eye(options)
     probabilities = _normalized(ratings.counts(), axis=1)
     for _ in range(_MAX_ROUNDS):
-        prevalence = probabilities.mean(axis=0)
+        prevalence = _normalized(probabilities.sum(axis=0) + 1, axis=0)
         tallies = (said.T @ probabilities).reshape(readers, options, options)
-        rates = _normalized(tallies + smoothing / options, axis=1)
-        evidence = said @ np.log(rates + _TINY).reshape(-1, options) + np.log(prevalence + _TINY)
+        rates = _normalized(tallies + imaginary, axis=1)
+        evidence = said @ np.log(rates).reshape(-1, options) + np.log(prevalence)
         previous = probabilities
         probabilities = _normalized(np.exp(evidence - evidence.max(axis=1, keepdims=True)), axis=1)
         if np.abs(probabilities - previous).max() < _TOLERANCE:
