@@ -17,7 +17,7 @@ from ml.selection.stand_in import stand_in
 @click.argument("keys", nargs=-1, required=True)
 @click.option("--features", type=click.Path(path_type=Path), required=True, help="A cache.")
 @click.option("--labels", default=180)
-@click.option("--seeds", default=40)
+@click.option("--seeds", default=30)
 @click.option("--first-seed", default=0, help="The strategy was chosen on seeds from 5000.")
 @click.option("--all-strategies", is_flag=True)
 def main(
