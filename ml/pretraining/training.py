@@ -62,7 +62,7 @@ def pretrain(
         partial(lessons.loss, network),
         schedule,
         Stage(progress, READING_SHARE, 1),
-        keeper and CheckpointFile(keeper, run, network, progress),
+        CheckpointFile(keeper, run, network, progress) if keeper else None,
     )
 
     machine = describe_device(device)

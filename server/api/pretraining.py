@@ -45,7 +45,7 @@ class PretrainingReadinessSerializer(serializers.Serializer[Any]):
     )
 
     def get_obstacle(self, state: Readiness) -> str | None:
-        return state.obstacle and say(state.obstacle)
+        return say(state.obstacle) if state.obstacle else None
 
 
 class PretrainingOrderSerializer(serializers.Serializer[Any]):

@@ -1,5 +1,6 @@
 """Asking for a pretraining, and which one a model may start from."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
@@ -59,7 +60,7 @@ def request_pretraining(study: Study, budget: Budget, seed: int, by: User | None
     return job
 
 
-def enqueue_pretraining(study: Study, params: dict[str, object], by: User | None) -> Job:
+def enqueue_pretraining(study: Study, params: Mapping[str, object], by: User | None) -> Job:
     title = Message("Pretrain on the study's photos")
     return enqueue(study, PRETRAIN, params, queue=Queue.TRAIN, title=title, by=by)
 

@@ -53,7 +53,12 @@ export function Pretraining() {
               {idle && !obstacle && (
                 <>
                   <div class="row">
-                    <button type="button" class="button" aria-disabled={start.busy} onClick={() => start.run()}>
+                    <button
+                      type="button"
+                      class="button"
+                      aria-disabled={start.busy}
+                      onClick={() => start.run()}
+                    >
                       {start.busy && <Spinner />}
                       {latest ? t.again : t.start}
                     </button>
