@@ -24,16 +24,25 @@ class ByPatient:
     """The same resamples for every statistic of some photos, given each photo's patient."""
 
     def __init__(self, patients: Sequence[str]) -> None:
-        self._bootstrap = Bootstrap(np.unique(patients, return_inverse=True)[1])
+        self._patients = np.unique(patients, return_inverse=True)[1]
+        self._bootstrap = Bootstrap(self._patients)
         self._samples = self._bootstrap.tally(np.arange(len(patients)), len(patients))
 
-    def estimate(self, statistic: Statistic) -> Estimate:
+    def estimate(self, statistic: Statistic, *, of_all: bool = True) -> Estimate:
+        """Unless it is `of_all`, only patients who could tell the figure alone count toward n."""
+        photos = np.arange(len(self._patients))
+        alone = [statistic((photos == photo).astype(np.float64)) for photo in photos]
+        bootstrap = Bootstrap(self._patients, informative=~np.isnan(alone) | of_all)
         values = self._values(statistic)
-        return self._bootstrap.coefficient(values).estimate or self._anything(values[0], low=0)
+        return bootstrap.coefficient(values).estimate or Estimate(
+            values[0].item(), 0, 1, bootstrap.n
+        )
 
     def difference(self, first: Statistic, second: Statistic) -> Estimate:
         values = self._values(second) - self._values(first)
-        estimate = self._bootstrap.figure(values).estimate or self._anything(values[0], low=-1)
+        estimate = self._bootstrap.figure(values).estimate
+        if estimate is None:
+            return Estimate(values[0].item(), -1, 1, self._bootstrap.n)
         if estimate.high - estimate.low > ROUNDING:
             return estimate
         # Where every patient tells the same story, so does every resample, though the next may not.
@@ -44,6 +53,3 @@ class ByPatient:
 
     def _values(self, statistic: Statistic) -> NDArray[np.float64]:
         return np.array([statistic(each) if each.any() else np.nan for each in self._samples])
-
-    def _anything(self, value: float, low: float) -> Estimate:
-        return Estimate(float(value), low, 1, self._bootstrap.n)

@@ -24,9 +24,13 @@ Measures = tuple[dict[str, Statistic], NDArray[np.float64]]
 def score(target: Target, examples: Sequence[Example], predictions: Iterable[Prediction]) -> Scores:
     statistics, ratings = _measure(target, examples, predictions)
     resampled = ByPatient([example.sample.patient for example in examples])
-    metrics = {name: resampled.estimate(statistic) for name, statistic in statistics.items()}
+    primary = next(iter(statistics))
+    metrics = {
+        name: resampled.estimate(statistic, of_all=name == primary)
+        for name, statistic in statistics.items()
+    }
     photos = (example.sample.photo for example in examples)
-    return Scores(next(iter(metrics)), metrics, dict(zip(photos, ratings.tolist(), strict=True)))
+    return Scores(primary, metrics, dict(zip(photos, ratings.tolist(), strict=True)))
 
 
 def compare(

@@ -89,6 +89,13 @@ def test_without_any_true_box_models_are_compared_by_finding_none():
     assert scores.by_photo == {"0": 1, "1": 1, "2": 1, "3": 0}
 
 
+def test_a_figure_about_photos_without_a_box_is_only_as_sure_as_their_number():
+    labels = [Boxes(())] * 5 + [Boxes((Box(0, 0, 5, 5),))] * 20
+    metrics = scored(Kind.BOXES, labels, [Prediction(each, 0.9) for each in labels]).metrics
+    assert [metrics[name].n for name in ("ap50", "empty_accuracy", "recall")] == [25, 5, 20]
+    assert metrics["empty_accuracy"].low == pytest.approx(0.4782, abs=1e-4)
+
+
 def test_dice_and_iou_are_means_over_photos():
     truth = Mask(4, 1, (0, 3, 1))
     predictions = [Prediction(truth, 1), Prediction(Mask(4, 1, (2, 2)), 1)]
