@@ -6,7 +6,7 @@ export const t = catalog({
     about:
       "Learns from this study's photos without labels. Each later training tries the result against the public weights on validation patients, and starts from the better.",
     available: (n: number) => `${counted(n, "photo")} with consent to train, outside the test patients.`,
-    caution: "If one of these patients withdraws, every model that started from it must be trained again.",
+    caution: "If one of these patients withdraws, every model built on the result must be trained again.",
     start: "Pretrain",
     again: "Pretrain again",
     budget: "Pretraining budget",
@@ -18,7 +18,7 @@ export const t = catalog({
     numbered: (n: number) => `Pretraining ${n}`,
     learnedFrom: "Learned from",
     loss: "Loss, first and last",
-    models: "Models that started from it",
+    models: "Models built on it",
     lapsed: "One of its patients no longer consents to training, so it is not used. Pretrain again.",
     finished: "Pretraining is done. The next training of each question will try it.",
     choice: "Choice of weights",
