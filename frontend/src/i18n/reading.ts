@@ -45,6 +45,7 @@ export const t = catalog({
     keptHint: (unsent: number) =>
       `This device is keeping ${counted(unsent, "answer")} for you, to send as soon as the server can be reached.`,
     answerRefused: "An answer was not saved",
+    noted: "Your note goes to the lead.",
     noteRefused: "A note was not sent",
     reconsider: "Open it",
     discard: "Discard it",
@@ -100,8 +101,8 @@ export const t = catalog({
     send: "Send",
 
     thisPhoto: "This photo",
-    references: "Reference photos",
-    noReferences: "The lead has not chosen reference photos for this question.",
+    examples: "Example photos",
+    noExamples: "The lead has not chosen example photos for this question.",
     exampleOf: (name: string) => `Example: ${name}`,
 
     helpTitle: "Keys and gestures",
@@ -112,7 +113,7 @@ export const t = catalog({
       proceed: "Submit, or accept the proposal",
       question: "Next or previous question",
       cannot: "Cannot assess",
-      guide: "Instructions and reference photos",
+      guide: "Instructions and example photos",
       back: "Back to the last photo",
       skip: "Skip this photo",
       note: "Note to the lead",
@@ -178,6 +179,7 @@ export const t = catalog({
     cannotRead: "暂时无法提供照片",
     keptHint: (unsent) => `本机为您暂存了 ${unsent} 份答案，连上服务器后会自动发送。`,
     answerRefused: "有一份答案未能保存",
+    noted: "您的留言将送交负责人。",
     noteRefused: "有一条留言未能发送",
     reconsider: "打开查看",
     discard: "放弃",
@@ -232,8 +234,8 @@ export const t = catalog({
     send: "发送",
 
     thisPhoto: "当前照片",
-    references: "参考照片",
-    noReferences: "负责人尚未为此问题选择参考照片。",
+    examples: "示例照片",
+    noExamples: "负责人尚未为此问题选择示例照片。",
     exampleOf: (name) => `示例：${name}`,
 
     helpTitle: "快捷键与手势",
@@ -244,7 +246,7 @@ export const t = catalog({
       proceed: "提交，或接受模型建议",
       question: "下一题、上一题",
       cannot: "无法判断",
-      guide: "判读说明与参考照片",
+      guide: "判读说明与示例照片",
       back: "返回上一张",
       skip: "跳过这张照片",
       note: "给负责人留言",

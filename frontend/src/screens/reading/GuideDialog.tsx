@@ -13,10 +13,10 @@ interface Props {
   onClose: () => void;
 }
 
-/** The lead's instructions and reference photos, beside the photo that is being read. */
+/** The lead's instructions and example photos, beside the photo that is being read. */
 export function GuideDialog({ study, question, picture, examples, onClose }: Props) {
   const own = examples.filter((example) => example.question === question.key);
-  const groups = [...optionsOf(question), { key: "", en: t.references }]
+  const groups = [...optionsOf(question), { key: "", en: t.examples }]
     .map((option) => ({ name: localized(option), found: own.filter(({ choice }) => choice === option.key) }))
     .filter(({ found }) => found.length > 0);
   const instructions = instructionsOf(question) || t.howTo[question.kind];
@@ -26,14 +26,14 @@ export function GuideDialog({ study, question, picture, examples, onClose }: Pro
       <div class="stack">
         {instructions && <p class="reading-prose">{instructions}</p>}
         {groups.length === 0 ? (
-          <p class="muted">{t.noReferences}</p>
+          <p class="muted">{t.noExamples}</p>
         ) : (
           <div class="reading-guide">
             <section class="reading-this-photo">
               <h3>{t.thisPhoto}</h3>
               <Viewer picture={picture} layers={[]} />
             </section>
-            <div class="reading-examples" role="region" aria-label={t.references} tabindex={0}>
+            <div class="reading-examples" role="region" aria-label={t.examples} tabindex={0}>
               {groups.map(({ name, found }) => (
                 <section key={name}>
                   <h3>{name}</h3>

@@ -31,6 +31,7 @@ export function SheetView({ study, desk, sheet }: Props) {
   const shownAt = useRef(0);
   const [dialog, setDialog] = useState<"cannot" | "guide" | "note" | "help">();
   const close = () => setDialog(undefined);
+  const [noted, setNoted] = useState<string>();
 
   const picture = pictureOf(study, sheet.assignment);
   const visible = typeof useMemo(() => download(picture.url), [picture.url]).value === "object";
@@ -51,6 +52,9 @@ export function SheetView({ study, desk, sheet }: Props) {
     document.addEventListener("visibilitychange", follow);
     return () => document.removeEventListener("visibilitychange", follow);
   }, [sheet, visible, reminding]);
+  useEffect(() => {
+    if (dialog === "guide") void desk.refreshExamples();
+  }, [desk, dialog]);
 
   // Two keys can arrive between two renders, and the second must not answer a photo that is not on screen.
   const onScreen = () => visible && desk.sheet.peek() === sheet;
@@ -63,6 +67,11 @@ export function SheetView({ study, desk, sheet }: Props) {
     if (!onScreen()) return;
     if (sheet.obstacle) sheet.visit(sheet.obstacle);
     else desk.submit();
+  }
+
+  function note(text: string): void {
+    desk.note(text);
+    setNoted(sheet.assignment.id);
   }
 
   const keys: Keys = {
@@ -109,6 +118,11 @@ export function SheetView({ study, desk, sheet }: Props) {
       >
         <DeskStatus desk={desk} />
         <Refusals desk={desk} />
+        {noted === sheet.assignment.id && desk.outbox.refused.length === 0 && (
+          <p class="reading-remark" role="status">
+            {t.noted}
+          </p>
+        )}
         {sheet.isCorrection && (
           <p class="reading-remark">{sheet.open.length > 0 ? t.correcting : t.closed}</p>
         )}
@@ -166,7 +180,7 @@ export function SheetView({ study, desk, sheet }: Props) {
 
       {reminding && <ColorReminder onClose={() => (colorReminded.value = true)} />}
       {dialog === "help" && <HelpDialog onClose={close} />}
-      {dialog === "note" && <NoteDialog onSend={(text) => desk.note(text)} onClose={close} />}
+      {dialog === "note" && <NoteDialog onSend={note} onClose={close} />}
       {dialog === "guide" && question && (
         <GuideDialog
           study={study}

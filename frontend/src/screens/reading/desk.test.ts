@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 
 import { ApiError } from "../../api";
 import { Desk } from "./desk";
-import type { Act, Assignment, Server } from "./server";
+import type { Act, Assignment, Example, Server } from "./server";
 import { Shelf } from "./shelf";
 
 /** A server with one choice per photo, which stores revisions as the real one does. */
@@ -12,12 +12,13 @@ class Clinic {
   line: "up" | "down" | "loses replies" = "up";
   /** Photos that went to other readers. A late answer to them is still kept. */
   readonly taken = new Set<string>();
+  examples: Example[] = [];
 
   constructor(readonly photos: string[]) {}
 
   readonly server: Server = {
     questions: () => this.reply(() => [{ key: "color", kind: "choice" }]),
-    examples: () => this.reply(() => []),
+    examples: () => this.reply(() => this.examples),
     workload: () => this.reply(() => ({ today: 0, total: 0, left: 0, skipped: 0 })),
     history: () => this.reply(() => ({ count: 0, next_page: null, results: [] })),
     unskip: () => this.reply(() => undefined),
@@ -94,6 +95,14 @@ test("the next photo is at hand before the server has answered", async () => {
   const desk = await sitDown(clinic);
   answer(desk, "red");
   expect([shown(desk), clinic.stored.size]).toEqual(["b", 0]);
+});
+
+test("an example that the lead chooses during a sitting reaches the reader", async () => {
+  const clinic = new Clinic(["a"]);
+  const desk = await sitDown(clinic);
+  clinic.examples = [{ id: 7, question: "color", choice: "red", width: 4, height: 3, sketch: [] }];
+  await desk.refreshExamples();
+  expect(desk.examples.value.map(({ id }) => id)).toEqual([7]);
 });
 
 test("going back corrects the last photo, even before its first answer has gone out", async () => {

@@ -35,6 +35,7 @@ export class Desk {
   private begun = false;
   private closed = false;
   private stale = true;
+  private examplesStale = false;
   private syncing: Promise<void> | undefined;
   private held = HELD.usually;
   private lastFinished = -Infinity;
@@ -50,6 +51,12 @@ export class Desk {
   /** Renew the leases, and look for work if there is none. */
   refresh(): Promise<void> {
     this.stale = true;
+    return this.sync();
+  }
+
+  /** The lead may choose examples while a reader is sitting. */
+  refreshExamples(): Promise<void> {
+    this.examplesStale = true;
     return this.sync();
   }
 
@@ -213,6 +220,9 @@ export class Desk {
       await this.receive(await this.server.lease(this.held));
       const workload = await this.server.workload();
       if (this.outbox.waiting.length === 0) this.workload.value = workload;
+    } else if (this.examplesStale) {
+      this.examplesStale = false;
+      this.examples.value = await this.server.examples();
     } else {
       return false;
     }
