@@ -51,7 +51,7 @@ TOUR = (
     Message("The whole loop in five minutes:"),
     Message("1. demo-physician1 reads a few photos. Two readers who agree make a label final."),
     Message("2. demo-adjudicator settles the photos on which three readers differ."),
-    Message("3. demo-researcher opens Models and trains tongue_mask on the quick budget."),
+    Message("3. demo-researcher opens Models and trains Tongue on the quick budget."),
     Message("4. demo-annotator now gets the model's masks, to accept or correct."),
     Message("5. With a quarter more final labels, the question retrains by itself."),
     Message("6. demo-coordinator uploads photos, and has two patients' consent to record."),

@@ -12,7 +12,7 @@ export const t = catalog({
     waiting: (n: number) => `${counted(n, "case")} waiting`,
     none: "Nothing waits for you",
     noneWhy:
-      "A photo comes here when its readers cannot meet the question’s rule, or when their work needs review.",
+      "A photo comes here when its readers cannot meet the question’s rule, or when their work needs review. One that still waits for another reader is under Photos, as pending.",
     noneVisible: "Nothing waits among the cases that you can see",
     noneVisibleWhy:
       "There may be disputes on the questions that you also read. Reveal them above to find out.",
@@ -67,7 +67,8 @@ export const t = catalog({
     anyStatus: "有分歧或待审核",
     waiting: (n) => `${n} 个条目待处理`,
     none: "没有待您处理的条目",
-    noneWhy: "当判读者无法满足问题的规则，或其标注需要审核时，照片会出现在这里。",
+    noneWhy:
+      "当判读者无法满足问题的规则，或其标注需要审核时，照片会出现在这里。仍在等待其他判读者的照片在“照片”中，状态为待判读。",
     noneVisible: "您可见的条目中没有待处理的",
     noneVisibleWhy: "您参与判读的问题中可能存在分歧。请在上方揭盲后查看。",
     noMatch: "筛选范围之外可能还有待处理的条目。",

@@ -13,7 +13,8 @@ export const t = catalog({
       hidden: "Hidden",
     },
     photo: (id: number) => `Photo ${id}`,
-    rule: (needed: number, seats: number) => `Rule: ${needed} of ${seats}`,
+    rule: (needed: number, seats: number) =>
+      seats === 1 ? "Rule: one reading is enough" : `Rule: ${needed} of ${seats}`,
     mask: "Mask",
     emptyMask: "Nothing marked",
     boxes: (n: number) => (n === 0 ? "No box" : counted(n, "box", "boxes")),
@@ -68,7 +69,7 @@ export const t = catalog({
       hidden: "已隐藏",
     },
     photo: (id) => `照片 ${id}`,
-    rule: (needed, seats) => `规则：${seats} 人中 ${needed} 人一致`,
+    rule: (needed, seats) => (seats === 1 ? "规则：一人判读即可" : `规则：${seats} 人中 ${needed} 人一致`),
     mask: "掩膜",
     emptyMask: "未标记任何区域",
     boxes: (n) => (n === 0 ? "没有框" : `${n} 个框`),
