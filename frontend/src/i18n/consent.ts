@@ -26,7 +26,7 @@ export const t = catalog({
     expires: "Last day, if any",
     noPurpose: "Choose at least one purpose.",
     withdrawWhy:
-      "It takes effect at once. Photos and readings are kept, but are no longer used for these purposes. Models already trained and exports already made do not change.",
+      "It takes effect at once. Photos and readings are kept, but are no longer used for these purposes. Withdrawing training also stops every model that learned from them. Exports already made do not change.",
     recorded: (count: number) => `Consent is recorded for ${counted(count, "patient")}.`,
     tookBack: (count: number) => `Consent is withdrawn for ${counted(count, "patient")}.`,
     nothingNew: "That was on record already.",
@@ -62,7 +62,7 @@ export const t = catalog({
     expires: "有效期至（选填）",
     noPurpose: "请至少选择一项用途。",
     withdrawWhy:
-      "撤回立即生效。照片和判读记录会保留，但不再用于这些用途。已训练的模型和已导出的文件不会改变。",
+      "撤回立即生效。照片和判读记录会保留，但不再用于这些用途。撤回训练同意后，用这些照片训练过的模型都将停用。已导出的文件不会改变。",
     recorded: (count) => `已为 ${count} 位患者记录知情同意。`,
     tookBack: (count) => `已为 ${count} 位患者撤回知情同意。`,
     nothingNew: "此前已有相同的记录。",
