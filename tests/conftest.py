@@ -14,6 +14,10 @@ DATA = Path(tempfile.mkdtemp(prefix="glossa-test-"))
 for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", "GLOSSA_URL", "GLOSSA_JOB_LEASE"):
     os.environ.pop(name, None)
 os.environ["GLOSSA_DATA"] = str(DATA)
+# Tests run side by side, where a tiny network's threads only wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"
+# Tests start hundreds of processes, each of which would compile the source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.pop("DATABASE_URL", None)
 if url := os.environ.get("GLOSSA_TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = url
