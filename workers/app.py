@@ -54,6 +54,8 @@ class QueueWorker:
                     queues=[self.queue.value],
                     pool_cls="solo",
                     concurrency=1,
+                    # The event loop can stop listening for good when Redis dies during a job.
+                    use_eventloop=False,
                     without_gossip=True,
                     without_mingle=True,
                     without_heartbeat=True,

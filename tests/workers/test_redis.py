@@ -48,3 +48,17 @@ def test_jobs_run_through_redis_and_outlast_its_loss(bench, start_redis, short_l
     start_redis()
     assert (bench.ended(second).state, second.attempt) == (State.DONE, 1)
     assert not (bench.folder / "queues").exists()
+
+
+def test_a_worker_whose_redis_dies_during_a_job_takes_the_next(bench, start_redis, short_lease):
+    server, _ = start_redis()
+    first = bench.enqueue(queue=Queue.QUICK, pause="work")
+    bench.worker(Queue.QUICK)
+    bench.paused()
+    server.kill()
+    server.wait()
+    bench.go()
+    assert bench.ended(first).state == State.DONE
+    second = bench.enqueue(queue=Queue.QUICK)
+    start_redis()
+    assert bench.ended(second).state == State.DONE
