@@ -25,6 +25,13 @@ def mask_model(study: Study, within: str | None) -> Model | None:
 def require_live(subject: Subject) -> Model:
     if model := live_model(subject.study, subject.key):
         return model
+    newest = subject.study.models.filter(target=subject.key).order_by("pk").last()
+    if newest and not newest.has_lapsed:
+        raise Refusal(
+            'No model is live for "{key}". To use the newest: glossa promote {model}',
+            key=subject.key,
+            model=newest.pk,
+        )
     raise Refusal(
         'No model is live for "{key}". Train one, and make it live: '
         "glossa retrain {study} {key} --promote",

@@ -56,6 +56,17 @@ export function CannotAssessDialog({ several, onAnswer, onClose }: CannotAssessP
   return (
     <Dialog title={t.whyNot} onClose={onClose}>
       <div class="stack">
+        {several && (
+          <label class="check">
+            <input
+              type="checkbox"
+              checked={forAll}
+              onChange={() => setForAll(!forAll)}
+              onKeyDown={onKeyDown}
+            />
+            {t.forAllQuestions}
+          </label>
+        )}
         <div class="stack tight">
           {reasons.map((reason, index) => (
             <button
@@ -87,17 +98,6 @@ export function CannotAssessDialog({ several, onAnswer, onClose }: CannotAssessP
           />
           <button class="button">{base.save}</button>
         </form>
-        {several && (
-          <label class="check">
-            <input
-              type="checkbox"
-              checked={forAll}
-              onChange={() => setForAll(!forAll)}
-              onKeyDown={onKeyDown}
-            />
-            {t.forAllQuestions}
-          </label>
-        )}
       </div>
     </Dialog>
   );
