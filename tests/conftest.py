@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from django.conf import settings
 
 from server.config.bootstrap import start_django
 
@@ -22,6 +23,8 @@ os.environ.pop("DATABASE_URL", None)
 if url := os.environ.get("GLOSSA_TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = url
 start_django()
+# In a parallel run, pytest-django has by now read the settings that all of its processes inherit.
+settings.DATA_DIR, settings.MEDIA_ROOT = DATA, DATA / "files"
 
 
 def pytest_unconfigure():
