@@ -43,6 +43,8 @@ class Basis:
     imported: int
     left_out: int
     """Asked for because of other answers."""
+    uneven_import: bool
+    """Some photos came with more readers than others, which no file says the reason for."""
 
     def notes(self) -> list[Message]:
         """What a paper has to say beside the figures."""
@@ -72,6 +74,14 @@ class Basis:
                     "Readings made with a model's proposal in view: {count} of {readings}.",
                     count=self.with_proposal,
                     readings=self.readings,
+                ),
+            ),
+            (
+                self.uneven_import,
+                Message(
+                    "Some imported photos have more readers than others. If the further readers "
+                    "were asked because the first differed, these figures are biased: draw a "
+                    "random sample, and report that."
                 ),
             ),
         )
@@ -127,6 +137,7 @@ def basis(scope: Scope) -> Basis:
         brought=Count("pk", filter=Q(imported=True)),
         regular=Count("pk", filter=Q(seat__kind=Seat.Kind.REGULAR)),
     )
+    imported = scope.counted.filter(imported=True).values("seat__case").annotate(n=Count("pk"))
     return Basis(
         hidden=scope.hidden(),
         readings=counts["counted"],
@@ -135,6 +146,7 @@ def basis(scope: Scope) -> Basis:
         accepted_proposal=counts["unchanged"],
         imported=counts["brought"],
         left_out=scope.readings.filter(seat__kind=Seat.Kind.REGULAR).count() - counts["regular"],
+        uneven_import=len(set(imported.filter(n__gt=1).values_list("n", flat=True))) > 1,
     )
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from ml.answers import Choice, from_json
 from server.labeling.adjudication import Ruling, adjudicate
-from server.labeling.imported import import_final
+from server.labeling.imported import import_final, import_reading, reader_named
 from server.labeling.marks import draw_sample
 from server.labeling.proposals import propose
 from server.patients.models import Purpose
@@ -25,6 +25,17 @@ def test_a_tie_breaker_does_not_count(make_panel):
     assert [pair["readers"] for pair in found["pairs"]] == [["ann", "bo"]]
     assert found["overall"]["figures"]["percent_agreement"]["value"] == 0.5
     assert found["overall"]["figures"]["cohen_kappa"]["value"] == pytest.approx(0)
+
+
+def test_imported_readings_that_may_hold_tie_breakers_are_pointed_out(make_panel):
+    panel = make_panel(2)
+    for number, answers in enumerate(["aa", "ab"]):
+        for name, option in zip(["x", "y"], answers, strict=True):
+            import_reading(panel.case(number).pk, reader_named(name), Choice(option))
+    assert panel.json("agreement")["basis"]["notes"] == []
+    import_reading(panel.case(1).pk, reader_named("z"), Choice("a"))
+    (note,) = panel.json("agreement")["basis"]["notes"]
+    assert "more readers than others" in note
 
 
 def test_under_read_all_every_reader_counts(make_panel):
