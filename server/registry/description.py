@@ -21,6 +21,23 @@ from server.studies.models import Member
 Text = Message | str
 Rows = list[tuple[Text, Text]]
 
+METRICS = {
+    "dice": Message("Dice"),
+    "iou": Message("IoU"),
+    "ap50": Message("Average precision at IoU 0.5"),
+    "empty_accuracy": Message("No box where there is none"),
+    "precision": Message("Precision"),
+    "recall": Message("Recall"),
+    "accuracy": Message("Accuracy"),
+    "balanced_accuracy": Message("Balanced accuracy"),
+    "calibration_error": Message("Calibration error"),
+}
+SPLITS = {
+    "train": Message("Train patients"),
+    "validation": Message("Validation patients"),
+    "test": Message("Test patients"),
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Ancestor:
@@ -57,8 +74,8 @@ def in_words(figure: Estimate) -> Message:
 def model_card(model: Model, viewer: Member | None) -> str:
     """One HTML file that prints well. It holds no picture and nothing about any one patient."""
     sections: list[tuple[Message, Rows]] = [
-        (Message("Test patients"), _scores(model.card.test, Message("Not yet scored"))),
-        (Message("Validation patients"), _scores(model.card.validation, Message("Provisional"))),
+        (SPLITS["test"], _scores(model.card.test, Message("Not yet scored"))),
+        (SPLITS["validation"], _scores(model.card.validation, Message("Provisional"))),
         (Message("Data"), _data(model)),
         (Message("Trace"), _trace(model, viewer)),
     ]
@@ -92,7 +109,7 @@ def _said(text: Text) -> str:
 def _scores(scores: Scores | None, absent: Message) -> Rows:
     if scores is None:
         return [(absent, "")]
-    return [(name, in_words(figure)) for name, figure in scores.metrics.items()]
+    return [(METRICS[name], in_words(figure)) for name, figure in scores.metrics.items()]
 
 
 def _data(model: Model) -> Rows:
@@ -107,7 +124,7 @@ def _data(model: Model) -> Rows:
         size = Message(
             "Patients: {patients}, photos: {photos}", patients=share.patients, photos=share.photos
         )
-        rows.append((share.split, size))
+        rows.append((SPLITS[share.split], size))
     return rows
 
 
