@@ -28,11 +28,9 @@ class ByPatient:
         self._bootstrap = Bootstrap(self._patients)
         self._samples = self._bootstrap.tally(np.arange(len(patients)), len(patients))
 
-    def estimate(self, statistic: Statistic, *, of_all: bool = True) -> Estimate:
-        """Unless it is `of_all`, only patients who could tell the figure alone count toward n."""
-        photos = np.arange(len(self._patients))
-        alone = [statistic((photos == photo).astype(np.float64)) for photo in photos]
-        bootstrap = Bootstrap(self._patients, informative=~np.isnan(alone) | of_all)
+    def estimate(self, statistic: Statistic, *, among: NDArray[np.bool_] | None = None) -> Estimate:
+        """`among` marks the photos whose patients count toward n. By default, all do."""
+        bootstrap = Bootstrap(self._patients, informative=among)
         values = self._values(statistic)
         return bootstrap.coefficient(values).estimate or Estimate(
             values[0].item(), 0, 1, bootstrap.n

@@ -17,16 +17,18 @@ from ml.evaluation.scores import Comparison, Scores
 from ml.messages import Refusal
 
 Pairs = Iterable[tuple[Example, Prediction]]
-Measures = tuple[dict[str, Statistic], NDArray[np.float64]]
-"""The metrics, in order of importance, and a rating of each photo."""
+Measures = tuple[dict[str, Statistic], NDArray[np.float64], dict[str, NDArray[np.bool_]]]
+"""The metrics in order of importance, each photo's rating, and the photos that bear on a metric,
+for those on which not all do.
+"""
 
 
 def score(target: Target, examples: Sequence[Example], predictions: Iterable[Prediction]) -> Scores:
-    statistics, ratings = _measure(target, examples, predictions)
+    statistics, ratings, among = _measure(target, examples, predictions)
     resampled = ByPatient([example.sample.patient for example in examples])
     primary = next(iter(statistics))
     metrics = {
-        name: resampled.estimate(statistic, of_all=name == primary)
+        name: resampled.estimate(statistic, among=among.get(name))
         for name, statistic in statistics.items()
     }
     photos = (example.sample.photo for example in examples)
@@ -40,8 +42,8 @@ def compare(
     second: Iterable[Prediction],
 ) -> Comparison:
     """By the primary metric, which the labels alone decide."""
-    ours, _ = _measure(target, examples, first)
-    theirs, _ = _measure(target, examples, second)
+    ours, *_ = _measure(target, examples, first)
+    theirs, *_ = _measure(target, examples, second)
     name = next(iter(ours))
     resampled = ByPatient([example.sample.patient for example in examples])
     return Comparison(
@@ -61,9 +63,10 @@ def _measure(
             key=target.key,
         )
     measure = {Kind.MASK: _masks, Kind.BOXES: _boxes, Kind.CHOICE: _choices}[target.kind]
-    statistics, ratings = measure(zip(examples, predictions, strict=True))
+    statistics, ratings, among = measure(zip(examples, predictions, strict=True))
     once = np.ones(len(examples))
-    return {name: each for name, each in statistics.items() if not np.isnan(each(once))}, ratings
+    known = {name: each for name, each in statistics.items() if not np.isnan(each(once))}
+    return known, ratings, among
 
 
 def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:
@@ -78,10 +81,11 @@ def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:
 
 def _masks(pairs: Pairs) -> Measures:
     dices = np.array([dice(true, found) for true, found, _ in _answers(pairs, Mask)])
-    return {
+    statistics: dict[str, Statistic] = {
         "dice": partial(weighted_mean, dices),
         "iou": partial(weighted_mean, dices / (2 - dices)),
-    }, dices
+    }
+    return statistics, dices, {}
 
 
 def _boxes(pairs: Pairs) -> Measures:
@@ -91,12 +95,18 @@ def _boxes(pairs: Pairs) -> Measures:
         truth.append(true.boxes)
         detections.append(list(zip(found.boxes, confidences, strict=True)))
     matches = Matches.between(truth, detections)
-    return {
+    statistics: dict[str, Statistic] = {
         "ap50": matches.average_precision,
         "empty_accuracy": matches.empty_accuracy,
         "precision": matches.precision,
         "recall": matches.recall,
-    }, matches.f1_by_photo()
+    }
+    among = {
+        "empty_accuracy": matches.true == 0,
+        "precision": np.array([bool(each) for each in detections]),
+        "recall": matches.true > 0,
+    }
+    return statistics, matches.f1_by_photo(), among
 
 
 def _choices(pairs: Pairs) -> Measures:
@@ -108,8 +118,9 @@ def _choices(pairs: Pairs) -> Measures:
         prediction.probabilities.get(true.option, float(true == chosen))
         for true, chosen, prediction in answers
     ]
-    return {
+    statistics: dict[str, Statistic] = {
         "accuracy": partial(weighted_mean, right),
         "balanced_accuracy": partial(balanced_accuracy, right, truth),
         "calibration_error": partial(calibration_error, right, confidence),
-    }, np.array(belief_in_truth)
+    }
+    return statistics, np.array(belief_in_truth), {}

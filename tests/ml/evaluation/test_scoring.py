@@ -8,6 +8,7 @@ from ml.answers import Box, Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Prediction, Sample
 from ml.evaluation.detection import Matches
+from ml.evaluation.resampling import ByPatient
 from ml.evaluation.scores import Scores
 from ml.evaluation.scoring import compare, score
 from ml.messages import Refusal
@@ -165,3 +166,14 @@ def test_nothing_to_score_and_the_wrong_kind_of_answer_are_refused():
         scored(Kind.MASK, [], [])
     with pytest.raises(Refusal, match="another kind of question"):
         scored(Kind.CHOICE, [Choice("a")], [Prediction(Boxes(()), 1)])
+
+
+def test_a_figure_is_worked_out_no_more_often_for_more_photos():
+    def calls(photos):
+        seen = []
+        ByPatient([str(photo % 5) for photo in range(photos)]).estimate(
+            lambda weights: seen.append(None) or 0.5
+        )
+        return len(seen)
+
+    assert calls(200) == calls(10)
