@@ -1,5 +1,7 @@
 """Score a model on today's test patients."""
 
+from functools import partial
+
 from server.datasets.contents import check_consent
 from server.datasets.freezing import freeze
 from server.datasets.targets import find_subject
@@ -8,6 +10,7 @@ from server.registry.live import check_usable
 from server.registry.scoring import check_scorable, held_for_test, record_scoring
 from server.registry.trials import examine, record_trials
 from server.selection.shelf import StoredShelf
+from workers.consent import WhileConsented
 from workers.context import JobContext
 
 
@@ -18,8 +21,10 @@ def run(job: JobContext) -> None:
     check_scorable(subject, site)
     dataset = freeze(subject, job.started_by)
     examples = [labeled.example(model.card.target) for labeled in held_for_test(dataset, site)]
+    shelf = StoredShelf(model.card.target.within)
+    progress = WhileConsented(job, partial(check_consent, dataset))
     with loaded(model, job.scratch) as predictor:
-        sitting = examine(predictor, StoredShelf(model.card.target.within).hold_all(examples), job)
+        sitting = examine(predictor, shelf.hold_all(examples), progress)
     with job.finishing() as result:
         check_consent(dataset)
         record_trials(model, dataset, sitting)

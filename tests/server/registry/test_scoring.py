@@ -80,3 +80,23 @@ def test_a_mask_of_the_wrong_size_is_named(shop, command, tmp_path):
         Image.new("L", (32, 24)).save(tmp_path / "masks" / photo.name)
     refused = command("score", "pilot", "tongue", "--predictions", tmp_path / "masks", status=1)
     assert refused["error"].startswith(f"{photos[0].name}: tongue: the mask is 32×24")
+
+
+def test_scoring_stops_reading_photos_once_a_test_patient_withdraws(shop, monkeypatch):
+    first, *_, last = shop.stock(test=20)["test"]
+    shop.train()
+    read = []
+
+    def read_and_withdraw(photo):
+        read.append(photo)
+        if photo == first:
+            shop.withdraw(last)
+        return original(photo)
+
+    monkeypatch.setattr("server.datasets.contents.original", read_and_withdraw)
+    monkeypatch.setattr("workers.consent.SECONDS_BETWEEN_CONSENT_CHECKS", 0)
+    shop.lead.post("scorings", {"target": "tongue"}, status=202)
+    (job,) = shop.work("score")
+    assert job.state == "failed"
+    assert first in read
+    assert last not in read
