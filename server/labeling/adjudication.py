@@ -1,4 +1,4 @@
-"""Rulings on a case, by a person or from a file of final labels."""
+"""An adjudicator's rulings on a case."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from ml import answers
 from ml.answers import Answer
 from ml.messages import Refusal
 from server.audit.models import audit
-from server.labeling.blinding import give_up, hidden_from
+from server.labeling.blinding import check_visible, give_up
 from server.labeling.checks import check_answer
 from server.labeling.conflicts import Conflict
 from server.labeling.consensus import consensus_of, settle
@@ -37,8 +37,7 @@ def version_of(case: Case) -> int:
 @transaction.atomic
 def adjudicate(member: Member, case_id: int, ruling: Ruling) -> None:
     case = Case.objects.locked().select_related("photo").get(pk=case_id)
-    if Case.objects.filter(hidden_from(member), pk=case_id).exists():
-        raise Refusal("You may still read this case. Reveal it first, which gives that up.")
+    check_visible(member, case)
     if ruling.version not in (None, version_of(case)):
         raise Conflict("This case has changed since you opened it. Look at it again.")
     if ruling.action in (Action.SEND_BACK, Action.EXCLUDE) and not ruling.comment:

@@ -98,7 +98,7 @@ def bounding_mask(photo_id: int, question_id: int | None) -> Mask | None:
     """The final mask, else the proposed one. Raises DoesNotExist when there is neither."""
     if question_id is None:
         return None
-    known = Case.objects.exclude(label=None, proposal=None).select_related("label", "proposal")
+    known = Case.objects.final_or_proposed().select_related("label", "proposal")
     case = known.get(photo=photo_id, question=question_id)
     source = case.label or case.proposal
     assert source is not None

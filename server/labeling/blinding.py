@@ -11,6 +11,7 @@ from enum import StrEnum
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 
+from ml.messages import Refusal
 from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.models import Case, CaseQuerySet, Reveal, Seat, Status
@@ -34,6 +35,11 @@ def hidden_from(viewer: Member | None) -> Q:
 
 def visible(cases: CaseQuerySet, viewer: Member | None) -> CaseQuerySet:
     return cases.exclude(hidden_from(viewer))
+
+
+def check_visible(viewer: Member, case: Case) -> None:
+    if Case.objects.filter(hidden_from(viewer), pk=case.pk).exists():
+        raise Refusal("You may still read this case. Reveal it first, which gives that up.")
 
 
 def has_hidden_case(viewer: Member | None, **link: OuterRef) -> Q:

@@ -50,9 +50,7 @@ class Desk:
         """The condition that a case's picture can be made: any mask that bounds it exists."""
         condition = Q()
         for mask in self._bounds:
-            known = Case.objects.filter(photo=OuterRef("photo"), question=mask).exclude(
-                label=None, proposal=None
-            )
+            known = Case.objects.filter(photo=OuterRef("photo"), question=mask).final_or_proposed()
             bounded = [pk for pk, question in self.questions.items() if question.within_id == mask]
             condition &= ~Q(question__in=bounded) | Q(Exists(known))
         return condition

@@ -8,7 +8,7 @@ from server.accounts.models import User
 from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.assignments import bounding_mask
-from server.labeling.blinding import give_up, visible
+from server.labeling.blinding import check_visible, give_up
 from server.labeling.consensus import settle
 from server.labeling.eligibility import Desk
 from server.labeling.models import Adjudication, Case, CaseQuerySet, Seat, Status
@@ -36,9 +36,8 @@ def draw_sample(question: Question, size: int, by: User | None) -> int:
 
 @transaction.atomic
 def mark(member: Member, case_id: int, *, reference: bool, example: bool) -> None:
-    case = visible(Case.objects.filter(pk=case_id), member).locked().first()
-    if case is None:
-        raise Refusal("You may still read this case. Reveal it first, which gives that up.")
+    case = Case.objects.locked().get(pk=case_id)
+    check_visible(member, case)
     if (reference or example) and case.label is None:
         raise Refusal("Only a photo with a final label can be a reference or an example.")
     if example and reference:

@@ -22,6 +22,9 @@ class CaseQuerySet(models.QuerySet["Case"]):
     def consented_to(self, purpose: Purpose) -> "CaseQuerySet":
         return self.filter(consents(purpose, "photo__patient__"))
 
+    def final_or_proposed(self) -> "CaseQuerySet":
+        return self.exclude(label=None, proposal=None)
+
     def locked(self) -> "CaseQuerySet":
         """Whoever changes a case or its seats holds its lock. One order rules out deadlocks.
 
