@@ -8,19 +8,22 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from ml.nn.windows import Size, sides
+
 MOST_BYTES_IN_MEMORY = 2**29
 
 
 class Canvases:
-    """Square pictures of `channels` bytes per pixel: red, green, blue, and any masks."""
+    """Pictures of one size and `channels` bytes per pixel: red, green, blue, and any masks."""
 
-    def __init__(self, count: int, side: int, channels: int, device: str) -> None:
-        shape = (count, side, side, channels)
-        size = count * side * side * channels
+    def __init__(self, count: int, size: Size, channels: int, device: str) -> None:
+        width, height = sides(size)
+        shape = (count, height, width, channels)
+        needed = count * height * width * channels
         self.device = device
-        if device != "cpu" and size < torch.cuda.mem_get_info(device)[0] / 4:
+        if device != "cpu" and needed < torch.cuda.mem_get_info(device)[0] / 4:
             self._pictures = torch.empty(shape, dtype=torch.uint8, device=device)
-        elif size < MOST_BYTES_IN_MEMORY:
+        elif needed < MOST_BYTES_IN_MEMORY:
             self._pictures = torch.empty(shape, dtype=torch.uint8)
         else:
             # The system pages a large study in and out, and the file goes with the process.
@@ -30,19 +33,25 @@ class Canvases:
     def __setitem__(self, index: int, picture: NDArray[np.uint8]) -> None:
         self._pictures[index] = torch.from_numpy(picture)
 
-    def views(self, chosen: Tensor, frames: Tensor, side: int) -> Tensor:
-        """(B, channels, side, side) from 0 to 1.
+    def plain(self, chosen: Tensor) -> Tensor:
+        """The pictures as they are: (B, channels, height, width) from 0 to 1."""
+        return self._fetch(chosen) / 255
+
+    def views(self, chosen: Tensor, frames: Tensor, size: Size) -> Tensor:
+        """(B, channels, height, width) from 0 to 1.
 
         `frames` (B, 2, 3) maps a view's points to its canvas; both run from -1 to 1.
         """
-        pictures = self._pictures[chosen.to(self._pictures.device)].to(self.device)
+        shape = [len(chosen), 1, *reversed(sides(size))]
         # In 16 bits a coordinate would be off by up to a pixel.
         with torch.autocast(frames.device.type, enabled=False):
-            grid = functional.affine_grid(frames, [len(chosen), 1, side, side], align_corners=False)
-            views = functional.grid_sample(
-                pictures.permute(0, 3, 1, 2).float(), grid, "bilinear", "border", False
-            )
+            grid = functional.affine_grid(frames, shape, align_corners=False)
+            views = functional.grid_sample(self._fetch(chosen), grid, "bilinear", "border", False)
         return views / 255
+
+    def _fetch(self, chosen: Tensor) -> Tensor:
+        pictures = self._pictures[chosen.to(self._pictures.device)].to(self.device)
+        return pictures.permute(0, 3, 1, 2).float()
 
 
 class Deck:

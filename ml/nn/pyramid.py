@@ -1,21 +1,20 @@
 """The light network behind the default masks and boxes."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
-import torch
 from timm.layers.norm import LayerNorm2d
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ml.nn.backbone import Backbone
+from ml.nn.staged import Staged
 from ml.nn.weights import CONVNEXT
 
 WIDTHS = (32, 48, 64, 96)
 """Channels of the decoder at strides 4, 8, 16 and 32."""
 
 
-class Pyramid(nn.Module):
+class Pyramid(Staged):
     """ConvNeXt-Atto, and a decoder that merges its stages from deep to shallow.
 
     Nothing in it keeps batch statistics, so one network serves any picture size and batch size.
@@ -36,11 +35,8 @@ class Pyramid(nn.Module):
         self.blend = nn.ModuleList(_blend(width) for width in widths[1:])
         self.head = nn.Conv2d(widths[-1], outputs, 3, padding=1)
 
-    def forward(self, photos: Tensor) -> Tensor:
-        """(B, 3, H, W) sRGB from 0 to 1, to (B, outputs, H / stride, W / stride)."""
-        return self.decode(self.backbone(photos))
-
     def decode(self, stages: list[Tensor]) -> Tensor:
+        """(B, outputs, H / stride, W / stride)."""
         deepest_first = zip(self.sideways, reversed(stages), strict=False)
         merged, *finer = (project(stage) for project, stage in deepest_first)
         for stage, narrow, blend in zip(finer, self.narrow, self.blend, strict=True):
@@ -48,32 +44,6 @@ class Pyramid(nn.Module):
             merged = blend(stage + above)
         outputs: Tensor = self.head(merged)
         return outputs
-
-
-class Watchful(nn.Module):
-    """A trained pyramid that also says how strange a photo is beside some typical ones."""
-
-    def __init__(self, network: Pyramid, typical: Iterable[Tensor]) -> None:
-        super().__init__()
-        self.network = network
-        with torch.no_grad():
-            gists = torch.cat([_gist(network.backbone(photos)) for photos in typical])
-        deviation, center = torch.std_mean(gists, dim=0)
-        self.center = nn.Buffer(center)
-        self.scale = nn.Buffer(deviation + 0.1 * deviation.mean())
-
-    def forward(self, photos: Tensor) -> tuple[Tensor, Tensor]:
-        stages = self.network.backbone(photos)
-        strangeness = ((_gist(stages) - self.center) / self.scale).square().mean(dim=1)
-        return self.network.decode(stages), strangeness
-
-
-def _gist(stages: list[Tensor]) -> Tensor:
-    # The last stage keeps little but the answer; the one before still knows what the photo shows.
-    features = stages[-2]
-    mean = features.mean(dim=(2, 3), keepdim=True)
-    variance = (features - mean).square().mean(dim=(2, 3))
-    return torch.cat([mean.flatten(1), (variance + 1e-6).log() / 2], dim=1)
 
 
 def _project(before: int, after: int) -> nn.Module:

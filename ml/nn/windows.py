@@ -12,6 +12,9 @@ from ml.answers import Box, Mask
 from ml.dataset.samples import Pixels, Sample
 from ml.messages import Refusal
 
+Size = int | tuple[int, int]
+"""The side of a square, or a width and a height."""
+
 
 @dataclass(frozen=True, slots=True)
 class Window:
@@ -84,14 +87,19 @@ class Window:
             self.top + part.bottom * down,
         )
 
-    def cut(self, picture: NDArray[np.uint8], side: int) -> NDArray[np.uint8]:
+    def cut(self, picture: NDArray[np.uint8], size: Size) -> NDArray[np.uint8]:
         part: NDArray[np.uint8] = picture[self.slices]
         height, width = part.shape[:2]
-        if min(height, width) < side:
+        across, down = sides(size)
+        if width < across or height < down:
             # Averaging areas only works for shrinking, and each direction may go its own way.
-            larger = (max(width, side), max(height, side))
+            larger = (max(width, across), max(height, down))
             part = np.asarray(cv2.resize(part, larger, interpolation=cv2.INTER_LINEAR), np.uint8)
-        return np.asarray(cv2.resize(part, (side, side), interpolation=cv2.INTER_AREA), np.uint8)
+        return np.asarray(cv2.resize(part, (across, down), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def sides(size: Size) -> tuple[int, int]:
+    return size if isinstance(size, tuple) else (size, size)
 
 
 def mask_on(pixels: Pixels, mask: Mask, photo: str) -> NDArray[np.bool_]:

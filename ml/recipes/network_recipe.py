@@ -17,7 +17,8 @@ from ml.recipes.contract import Budget, Recipe, Stage, Task
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from ml.nn.pyramid import Pyramid
+    from ml.nn.loop import Schedule
+    from ml.nn.staged import Staged
 
 ONNX = "network.onnx"
 STATE = "network.safetensors"
@@ -55,7 +56,14 @@ class NetworkRecipe(Recipe):
 
     @classmethod
     @abstractmethod
-    def build(cls, task: Task, plan: Mapping[str, Any]) -> "tuple[Pyramid, Lessons]": ...
+    def build(cls, task: Task, plan: Mapping[str, Any]) -> "tuple[Staged, Lessons]": ...
+
+    @classmethod
+    def schedule(cls, task: Task) -> "Schedule":
+        from ml.nn.loop import Schedule
+
+        batch = 8 if task.device == "cpu" else 32
+        return Schedule(count_steps(task), batch, rate=2e-3, backbone_rate=5e-4)
 
     @classmethod
     def fit(cls, task: Task) -> Self:
@@ -65,8 +73,8 @@ class NetworkRecipe(Recipe):
         from safetensors.torch import load_file, save
 
         from ml.nn.export import to_onnx
-        from ml.nn.loop import Schedule, optimize
-        from ml.nn.pyramid import Watchful
+        from ml.nn.loop import optimize
+        from ml.nn.staged import Watchful
 
         torch.manual_seed(task.seed)
         network, lessons = cls.build(task, plan)
@@ -79,8 +87,7 @@ class NetworkRecipe(Recipe):
 
         for index, example in task.reading(task.train, share=0.05):
             lessons.add(index, example)
-        batch = 8 if task.device == "cpu" else 32
-        schedule = Schedule(count_steps(task), batch, rate=2e-3, backbone_rate=5e-4)
+        schedule = cls.schedule(task)
         network.to(task.device)
         optimize(network, partial(lessons.loss, network), schedule, Stage(task.progress, 0.05, 1))
 
