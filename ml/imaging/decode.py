@@ -1,6 +1,7 @@
 """The one way from a file to pixels, so that readers and models all see the same colors."""
 
 import io
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,18 +17,47 @@ _HEIF_DISPLAY_P3 = 12
 _EXIF_UNCALIBRATED = 0xFFFF
 
 
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """`camera` is the make and model that the file names, or empty."""
+
+    pixels: NDArray[np.uint8]
+    camera: str
+
+
 def decode_photo(data: bytes) -> NDArray[np.uint8]:
     """Upright sRGB pixels, (height, width, 3), from JPEG, PNG, BMP, TIFF, WebP, HEIC or DICOM.
 
     A file that says nothing of its colors is taken as sRGB. Transparent parts become black.
     A refusal names the cause; the caller knows the file's name.
     """
+    return _in_srgb(_open(data))
+
+
+def decode_shot(data: bytes) -> Shot:
+    """The pixels of `decode_photo`, with the camera that took them."""
+    picture = _open(data)
+    exif = picture.getexif()
+    make, model = (_words(exif.get(tag)) for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
+    # Many models repeat their maker, as "NIKON D750" does "NIKON CORPORATION".
+    repeats = [word.casefold() for word in make[:1]] == [word.casefold() for word in model[:1]]
+    return Shot(_in_srgb(picture), " ".join(model if repeats else make + model))
+
+
+def _words(tag: object) -> list[str]:
+    text = tag if isinstance(tag, str) else ""
+    return "".join(letter if letter.isprintable() else " " for letter in text).split()
+
+
+def _open(data: bytes) -> Image.Image:
     if data[128:132] == b"DICM":
         from ml.imaging.dicom import open_dicom  # Slow to import, and rarely needed.
 
-        picture = open_dicom(data)
-    else:
-        picture = open_upright(data)
+        return open_dicom(data)
+    return open_upright(data)
+
+
+def _in_srgb(picture: Image.Image) -> NDArray[np.uint8]:
     if profile := picture.info.get("icc_profile"):
         return np.array(_convert_by_profile(_opaque_8_bit(picture), profile))
     pixels = np.array(_in_mode(_opaque_8_bit(picture), "RGB"))

@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 import pydicom
-from PIL import Image
+from PIL import ExifTags, Image
 from pydicom.errors import BytesLengthException, InvalidDicomError
 from pydicom.pixels.processing import apply_color_lut
 from pydicom.pixels.utils import pixel_array
@@ -29,7 +29,7 @@ _UNREADABLE = (
 
 
 def open_dicom(data: bytes) -> Image.Image:
-    """The first frame in 8 bits, with the file's color profile where Pillow keeps one."""
+    """The first frame in 8 bits, with the file's color profile and camera where Pillow keeps them."""
     check_bytes(len(data))
     # pydicom inflates such a file whole, before its size can be checked.
     if DeflatedExplicitVRLittleEndian.encode() in data[:1024]:
@@ -49,4 +49,7 @@ def open_dicom(data: bytes) -> Image.Image:
             "The DICOM file holds no photo that Glossa can read. Export it as JPEG or PNG."
         ) from error
     picture.info["icc_profile"] = dataset.get("ICCProfile")
+    exif = picture.getexif()
+    exif[ExifTags.Base.Make] = dataset.get("Manufacturer")
+    exif[ExifTags.Base.Model] = dataset.get("ManufacturerModelName")
     return picture

@@ -13,7 +13,8 @@ from ml.answers import Mask
 from server.labeling.blinding import revealed_to
 from server.labeling.models import Adjudication, Assignment, Case, Proposal, Reading, Seat
 from server.labeling.seats import asked_again
-from server.patients.models import Purpose, consents
+from server.patients.models import Purpose
+from server.photos.models import usable
 from server.photos.pictures import Size, picture
 from server.studies.models import Member
 
@@ -49,7 +50,7 @@ def history(member: Member) -> QuerySet[Assignment]:
 
 def _own(member: Member) -> QuerySet[Assignment]:
     own = Assignment.objects.filter(study_id=member.study_id, reader_id=member.user_id)
-    return own.filter(consents(Purpose.LABEL, "photo__patient__"))
+    return own.filter(usable(Purpose.LABEL, "photo__"))
 
 
 def sheets(member: Member, assignment_ids: Sequence[int]) -> list[Sheet]:

@@ -21,7 +21,7 @@ from server.labeling.models import (
     Status,
 )
 from server.patients.models import Patient, Purpose, consents
-from server.photos.models import Photo
+from server.photos.models import Photo, usable
 from server.studies.models import Member
 
 
@@ -224,8 +224,6 @@ def case_file(viewer: Member, case_id: int) -> CaseFile:
 
 def notes(viewer: Member) -> QuerySet[Note]:
     """A note may give its author's answer away, so it is hidden along with the photo's cases."""
-    found = Note.objects.filter(
-        consents(Purpose.LABEL, "photo__patient__"), photo__study_id=viewer.study_id
-    )
+    found = Note.objects.filter(usable(Purpose.LABEL, "photo__"), photo__study_id=viewer.study_id)
     hidden = has_hidden_case(viewer, photo=OuterRef("photo")) & ~Q(author_id=viewer.user_id)
     return found.exclude(hidden).select_related("author").order_by("resolved", "-pk")

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ml.answers import Mask
-from ml.imaging.decode import decode_photo
+from ml.imaging.decode import decode_photo, decode_shot
 from ml.imaging.encode import encode_jpeg
-from server.photos.models import Photo
+from server.photos.models import LONGEST_DEVICE, Photo
 
 ORIGINAL = "original"
 QUALITY = 95
@@ -36,6 +36,7 @@ class Prepared:
     width: int
     height: int
     files: dict[str, bytes]
+    device: str = ""
 
 
 def fingerprint(content: bytes) -> str:
@@ -44,10 +45,11 @@ def fingerprint(content: bytes) -> str:
 
 def prepare(content: bytes) -> Prepared:
     """Decode a file and make its smaller pictures. Touches no database, so any thread may."""
-    pixels = decode_photo(content)
-    height, width, _ = pixels.shape
-    files = {f"{size}.jpg": _encode(pixels, size) for size in LONGEST_SIDE}
-    return Prepared(fingerprint(content), width, height, {ORIGINAL: content, **files})
+    shot = decode_shot(content)
+    height, width, _ = shot.pixels.shape
+    files = {f"{size}.jpg": _encode(shot.pixels, size) for size in LONGEST_SIDE}
+    device = shot.camera[:LONGEST_DEVICE]
+    return Prepared(fingerprint(content), width, height, {ORIGINAL: content, **files}, device)
 
 
 def original(photo: Photo) -> bytes:

@@ -24,7 +24,12 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
     if not (0 < len(name) <= LONGEST_NAME) or "\0" in name:
         raise Refusal("A photo's name needs 1 to {most} characters.", most=LONGEST_NAME)
     photo = Photo(
-        study=study, name=name, sha256=prepared.sha256, width=prepared.width, height=prepared.height
+        study=study,
+        name=name,
+        sha256=prepared.sha256,
+        width=prepared.width,
+        height=prepared.height,
+        device=prepared.device,
     )
     kept = False
     try:

@@ -4,8 +4,8 @@ from django.db import models
 
 from server.accounts.models import User
 from server.config.records import Record
-from server.patients.models import Purpose, consents
-from server.photos.models import Photo
+from server.patients.models import Purpose
+from server.photos.models import Photo, usable
 from server.studies.models import Question, Role, Study
 
 
@@ -20,7 +20,7 @@ class Status(models.TextChoices):
 
 class CaseQuerySet(models.QuerySet["Case"]):
     def consented_to(self, purpose: Purpose) -> "CaseQuerySet":
-        return self.filter(consents(purpose, "photo__patient__"))
+        return self.filter(usable(purpose, "photo__"))
 
     def final_or_proposed(self) -> "CaseQuerySet":
         return self.exclude(label=None, proposal=None)
@@ -119,10 +119,11 @@ class Adjudication(Record):
 
 
 class Proposal(models.Model):
-    """A model's answer. Imported proposals have no model."""
+    """A model's or a segmenter's answer. Imported proposals have neither."""
 
     case = models.ForeignKey(Case, models.CASCADE, related_name="proposals")
     model_id = models.BigIntegerField(null=True)
+    segmenter = models.CharField(max_length=10, blank=True)
     confidence = models.FloatField(null=True)
     # It stays on record for the seats that it was shown to, and is sent to nobody any more.
     withdrawn = models.BooleanField(default=False)
