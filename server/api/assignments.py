@@ -15,6 +15,8 @@ from server.api.parsing import parsed
 from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.queue import AssignmentSerializer, NextSerializer, QueueSerializer, queue_response
 from server.api.views import StudyView, allow, study_path
+from server.audit.models import Thing
+from server.audit.views import audit_view
 from server.labeling.assignments import assignment_picture, history, own_assignment, sheets
 from server.labeling.readings import Reply, skip, submit
 from server.studies.definition import BoundedField
@@ -48,6 +50,7 @@ class AssignmentPictureView(StudyView):
     def get(self, request: Request, study: str, assignment: UUID) -> HttpResponse:
         """The photo, blanked outside a mask where its questions say so."""
         own = own_assignment(self.member, assignment)
+        audit_view(self.study.pk, self.user, "photo.view", Thing.PHOTO, [own.photo_id])
         return jpeg(assignment_picture(own, size_asked(request)))
 
 

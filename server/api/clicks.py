@@ -82,6 +82,8 @@ class AssignmentMaskView(StudyView):
 
 
 class CaseEmbeddingView(StudyView):
+    changes_nothing = True
+
     @allow(Role.ADJUDICATOR)
     @extend_schema(request=None, responses=ReadinessSerializer)
     def post(self, request: Request, study: str, case: int) -> Response:
@@ -91,6 +93,8 @@ class CaseEmbeddingView(StudyView):
 
 
 class CaseMaskView(StudyView):
+    changes_nothing = True
+
     @allow(Role.ADJUDICATOR)
     @extend_schema(request=PromptSerializer, responses=PromptedSerializer)
     def post(self, request: Request, study: str, case: int) -> Response:

@@ -11,6 +11,8 @@ from rest_framework.response import Response
 from server.api.cases import SketchField
 from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.views import StudyView, allow, study_path
+from server.audit.models import Thing
+from server.audit.views import audit_view
 from server.labeling.marks import example_picture, examples
 from server.studies.models import Role
 
@@ -35,6 +37,7 @@ class ExamplePictureView(StudyView):
     @picture_schema
     def get(self, request: Request, study: str, example: int) -> HttpResponse:
         case = examples(self.study).get(pk=example)
+        audit_view(self.study.pk, self.user, "photo.view", Thing.PHOTO, [case.photo_id])
         return jpeg(example_picture(self.member, case, size_asked(request)))
 
 

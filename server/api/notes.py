@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -11,6 +12,7 @@ from rest_framework.response import Response
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
+from server.audit.models import audit
 from server.labeling import browsing
 from server.labeling.assignments import own_assignment
 from server.labeling.readings import leave_note
@@ -55,7 +57,10 @@ class NoteView(StudyView):
         """Mark a note as dealt with, or open it again."""
         found = browsing.notes(self.member).get(pk=note)
         found.resolved = parsed(NoteSerializer, request.data)["resolved"]
-        found.save(update_fields=["resolved"])
+        with transaction.atomic():
+            found.save(update_fields=["resolved"])
+            action = "note.resolve" if found.resolved else "note.reopen"
+            audit(self.study.pk, self.user, action, note=note, photo=found.photo_id)
         return Response(NoteSerializer(found).data)
 
 

@@ -5,15 +5,18 @@ from typing import Any, TypeVar, cast
 
 from django.urls import URLPattern, converters, path, register_converter
 from django.utils.cache import add_never_cache_headers
-from rest_framework import exceptions
+from rest_framework import exceptions, status
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ml.messages import Message
 from server.accounts.models import User
+from server.audit.models import Thing, audit, audited
+from server.audit.views import audit_view
 from server.config.language import say
-from server.studies.models import Member, Question, Role, Study
+from server.studies.models import READERS, Member, Question, Role, Study
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -54,13 +57,19 @@ class View(APIView):
 
 
 class StudyView(View):
-    """A route below /api/studies/STUDY. To those outside the study, it does not exist."""
+    """A route below /api/studies/STUDY. To those outside the study, it does not exist.
+
+    A change, or a look at a patient, photo or case, is audited even if its handler forgets to.
+    """
 
     member: Member
     study: Study
+    # For a POST that only works something out.
+    changes_nothing = False
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
+        audited.set(False)
         self.member = self.user.memberships.select_related("study").get(study__key=kwargs["study"])
         if not self.member.roles:
             raise exceptions.NotFound
@@ -73,6 +82,26 @@ class StudyView(View):
         if not self.member.holds(roles):
             needs = Message("This needs one of these roles: {roles}.", roles=", ".join(roles))
             raise exceptions.PermissionDenied(say(needs))
+
+    def finalize_response(
+        self, request: Request, response: Response, *args: Any, **kwargs: Any
+    ) -> Response:
+        if status.is_success(response.status_code) and not audited.get():
+            self._audit(request, {name: kwargs[name] for name in kwargs.keys() - {"study"}})
+        return super().finalize_response(request, response, *args, **kwargs)
+
+    def _audit(self, request: Request, named: dict[str, Any]) -> None:
+        method = str(request.method)
+        # Readers call every minute to keep their leases. What they do is audited as it is stored.
+        if set(getattr(self, method.lower()).roles) <= set(READERS):
+            return
+        if method in SAFE_METHODS:
+            if thing := next((thing for thing in Thing if thing in named), None):
+                audit_view(self.study.pk, self.user, f"{thing}.view", thing, [named[thing]])
+        elif not self.changes_nothing:
+            below = request.path.removeprefix(f"/api/studies/{self.study.key}")
+            ids = {name: value for name, value in named.items() if isinstance(value, int)}
+            audit(self.study.pk, self.user, "route.call", route=f"{method} {below}", **ids)
 
     def question(self, key: str) -> Question:
         return self.study.questions.get(key=key)

@@ -12,6 +12,9 @@ from server.accounts.models import User
 from server.audit.models import audit
 from server.patients.models import Consent, Patient, Purpose
 
+LONGEST_REFERENCE = 200
+LONGEST_VERSION = 50
+
 
 @dataclass(frozen=True, slots=True)
 class Statement:
@@ -22,6 +25,7 @@ class Statement:
     given: bool = True
     date: datetime.date = field(default_factory=timezone.localdate)
     expires: datetime.date | None = None
+    form_version: str = ""
 
     def __post_init__(self) -> None:
         # A clinic east of the server's time zone is a day ahead of it.
@@ -33,8 +37,14 @@ class Statement:
                 expires=str(self.expires),
                 date=str(self.date),
             )
-        if len(self.reference) > 200:
-            raise Refusal("A consent reference holds at most 200 characters.")
+        check_reference(self.reference)
+        if len(self.form_version) > LONGEST_VERSION:
+            raise Refusal("A form's version holds at most {most} characters.", most=LONGEST_VERSION)
+
+
+def check_reference(reference: str) -> None:
+    if len(reference) > LONGEST_REFERENCE:
+        raise Refusal("A consent reference holds at most 200 characters.")
 
 
 @transaction.atomic
@@ -57,6 +67,7 @@ def record_consent(
             date=statement.date,
             expires=statement.expires,
             reference=statement.reference,
+            form_version=statement.form_version,
             recorded_by=by,
         )
         if _is_news(event, [e for e in history if e.purpose == purpose], imported):
@@ -82,7 +93,7 @@ def _is_news(event: Consent, history: list[Consent], imported: bool) -> bool:
         # A later withdrawal also voids any form from in between that is yet to be entered.
         return last.given or event.date > last.date
     if imported:
-        known = any((e.reference, e.expires) == (event.reference, event.expires) for e in history)
+        known = any(_form(each) == _form(event) for each in history)
         return last.given and not known and event.date >= last.date
     if event.date < last.date:
         raise Refusal(
@@ -92,5 +103,8 @@ def _is_news(event: Consent, history: list[Consent], imported: bool) -> bool:
             last=str(last.date),
             purpose=event.purpose,
         )
-    said = (event.given, event.date, event.expires, event.reference)
-    return said != (last.given, last.date, last.expires, last.reference)
+    return not last.given or (event.date, _form(event)) != (last.date, _form(last))
+
+
+def _form(event: Consent) -> tuple[object, ...]:
+    return event.reference, event.form_version, event.expires

@@ -70,7 +70,26 @@ class Consent(Record):
     date = models.DateField()
     expires = models.DateField(null=True)
     reference = models.CharField(max_length=200)
+    # Which edition of the consent form was signed.
+    form_version = models.CharField(max_length=50, blank=True)
     recorded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+
+
+class ConsentForm(models.Model):
+    """A scan of a signed form. It is the one thing in Glossa that bears a patient's name."""
+
+    class Type(models.TextChoices):
+        PDF = "pdf"
+        JPEG = "jpg"
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="forms")
+    # That of the consent which it proves.
+    reference = models.CharField(max_length=200, blank=True)
+    type = models.CharField(max_length=3, choices=Type)
+    size = models.PositiveIntegerField()
+    stored = models.TextField()
+    added_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
 
 
 class SplitBlock(models.Model):

@@ -1,0 +1,1 @@
+"""Ending a patient's consent, and erasing them."""
