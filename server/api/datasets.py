@@ -13,10 +13,12 @@ from server.api.answers import AnswerSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
+from server.config.language import say
+from server.datasets.census import Census
 from server.datasets.contents import wholly_shown_to, with_answers
 from server.datasets.freezing import freeze
 from server.datasets.models import Dataset, Item
-from server.datasets.targets import find_subject, is_blind
+from server.datasets.targets import drawn_beside, find_subject, is_blind
 from server.patients.models import Split
 from server.studies.models import Member, Role
 
@@ -28,8 +30,18 @@ class PatientFlowSerializer(serializers.Serializer[Any]):
 
     enrolled = serializers.IntegerField()
     no_consent = serializers.IntegerField()
+    ineligible = serializers.IntegerField()
+    no_photo = serializers.IntegerField()
+    photos_excluded = serializers.IntegerField()
+    disputed = serializers.IntegerField(help_text="Under `not_final` while you may still read.")
+    not_assessable = serializers.IntegerField(help_text="Likewise.")
     not_final = serializers.IntegerField()
     used = serializers.IntegerField()
+
+
+class ReasonSerializer(serializers.Serializer[Any]):
+    reason = serializers.CharField()
+    patients = serializers.IntegerField()
 
 
 class DatasetSplitSerializer(serializers.Serializer[Any]):
@@ -49,24 +61,35 @@ class DatasetSerializer(serializers.Serializer[Any]):
     fingerprint = serializers.CharField()
     photos = serializers.IntegerField()
     flow = PatientFlowSerializer()
+    left_out = ReasonSerializer(many=True, help_text="The flow in words, with each criterion.")
+    questions = serializers.ListField(child=serializers.CharField(), help_text="With labels here.")
     splits = DatasetSplitSerializer(many=True)
     lapsed = serializers.BooleanField(help_text="A patient to learn from has lost consent since.")
+    withdrawn_photos = serializers.IntegerField(help_text="Erased or without consent by now.")
     created_by = serializers.CharField(allow_null=True)
     created_at = serializers.DateTimeField()
+
+
+def reasons(census: Census) -> list[dict[str, Any]]:
+    return [{"reason": say(reason), "patients": count} for reason, count in census.left_out()]
 
 
 def dataset_row(dataset: Dataset, viewer: Member) -> dict[str, Any]:
     splits = dataset.census["splits"]
     if is_blind(viewer, find_subject(viewer.study, dataset.target)):
         splits = [share | {"options": None} for share in splits]
+    census = Census.from_json(dataset.census).shown_to(viewer)
     return {
         "id": dataset.pk,
         "target": dataset.target,
         "fingerprint": dataset.fingerprint,
         "photos": dataset.photos,
-        "flow": dataset.census["flow"],
+        "flow": census.flow,
+        "left_out": reasons(census),
+        "questions": [question.key for question in dataset.manifest.questions],
         "splits": splits,
         "lapsed": Dataset.objects.filter(pk=dataset.pk).lapsed().exists(),
+        "withdrawn_photos": dataset.withdrawn_photos(),
         "created_by": dataset.created_by and dataset.created_by.username,
         "created_at": dataset.created_at,
     }
@@ -113,11 +136,13 @@ class DatasetsView(StudyView):
     @allow(*RESEARCHERS)
     @extend_schema(request=FreezeSerializer, responses=DatasetSerializer)
     def post(self, request: Request, study: str) -> Response:
-        """Freeze the final labels as they stand. Unchanged labels give the same dataset again."""
+        """Freeze the final labels as they stand. Unchanged labels give the same dataset again.
+
+        That of a choice also holds the photos' masks and boxes, so it serves any protocol.
+        """
         subject = find_subject(self.study, parsed(self.FreezeSerializer, request.data)["target"])
-        return Response(
-            DatasetSerializer(dataset_row(freeze(subject, self.user), self.member)).data
-        )
+        dataset = freeze(subject, self.user, drawn_beside(subject))
+        return Response(DatasetSerializer(dataset_row(dataset, self.member)).data)
 
 
 class DatasetView(StudyView):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Model
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -13,19 +14,19 @@ from server.labeling.blinding import Scope, reveal_decided
 from server.labeling.marks import draw_sample
 from server.labeling.models import Status
 from server.labeling.questions import add_question, preview, revise
-from server.studies.definition import QuestionSerializer
-from server.studies.models import STAFF, Question, Role
+from server.studies.definition import Named, QuestionSerializer
+from server.studies.models import STAFF, Role
 
 
 class CasesChangedSerializer(serializers.Serializer[Any]):
     cases = serializers.IntegerField()
 
 
-def changed(question: Question, changes: Any) -> dict[str, Any]:
-    """The question's settings with some replaced, checked as a whole."""
+def patched(shape: type[Named], stored: Model, changes: Any) -> dict[str, Any]:
+    """The stored settings with some replaced, checked as a whole."""
     if isinstance(changes, dict):
-        changes = {**QuestionSerializer(question).data, **changes}
-    return parsed(QuestionSerializer, changes)
+        changes = {**shape(stored).data, **changes}
+    return parsed(shape, changes)
 
 
 class QuestionsView(StudyView):
@@ -49,7 +50,7 @@ class QuestionView(StudyView):
     def patch(self, request: Request, study: str, question: str) -> Response:
         """Change settings. A new rule applies to all readings; frozen datasets stay as they are."""
         stored = self.question(question)
-        revised = revise(stored, changed(stored, request.data), self.member)
+        revised = revise(stored, patched(QuestionSerializer, stored, request.data), self.member)
         return Response(QuestionSerializer(revised).data)
 
 
@@ -71,7 +72,7 @@ class EffectView(StudyView):
     def post(self, request: Request, study: str, question: str) -> Response:
         """What changing these settings would do to the consensus. Changes nothing."""
         stored = self.question(question)
-        effect = preview(stored, changed(stored, request.data), self.member)
+        effect = preview(stored, patched(QuestionSerializer, stored, request.data), self.member)
         return Response(self.EffectSerializer(effect).data)
 
 

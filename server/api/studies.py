@@ -11,8 +11,10 @@ from rest_framework.response import Response
 from ml.messages import Message, Refusal
 from server.accounts.models import User
 from server.api.parsing import parsed
+from server.api.questions import patched
 from server.api.views import StudyView, View, allow, study_path
 from server.config.language import say
+from server.datasets.attributes import remove_attribute, revise_attribute
 from server.studies.definition import AttributeSerializer
 from server.studies.files import TEMPLATES, read_study_file, read_template
 from server.studies.members import may_create_studies
@@ -126,9 +128,27 @@ class AttributesView(StudyView):
         return Response(AttributeSerializer(attribute).data, status=201)
 
 
+class AttributeView(StudyView):
+    @allow(Role.LEAD)
+    @extend_schema(request=AttributeSerializer, responses=AttributeSerializer)
+    def patch(self, request: Request, study: str, attribute: str) -> Response:
+        """Change its names, its options or its type, as far as the recorded values allow."""
+        stored = self.study.attributes.get(key=attribute)
+        values = patched(AttributeSerializer, stored, request.data)
+        return Response(AttributeSerializer(revise_attribute(stored, values, self.member)).data)
+
+    @allow(Role.LEAD)
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, study: str, attribute: str) -> Response:
+        """Remove one that nothing uses."""
+        remove_attribute(self.study.attributes.get(key=attribute), self.member)
+        return Response(status=204)
+
+
 urlpatterns = [
     path("templates", TemplatesView.as_view()),
     path("studies", StudiesView.as_view()),
     study_path("", OneStudyView),
     study_path("attributes", AttributesView),
+    study_path("attributes/<key:attribute>", AttributeView),
 ]

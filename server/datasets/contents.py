@@ -26,7 +26,8 @@ BATCH = 200
 
 
 class ConsentEnded(Refusal):
-    """Work on a dataset must stop, because it holds a patient who no longer consents."""
+    """Work on a dataset must stop, because it holds a patient who no longer consents,
+    or a photo that may no longer be used."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Labeled:
         sample = Sample(
             str(item.photo_id),
             partial(original, item.photo),
-            str(item.patient_id),
+            str(item.group),
             within if isinstance(within, Mask) else None,
             attributes,
         )
@@ -51,9 +52,19 @@ class Labeled:
 
 
 def check_consent(dataset: Dataset) -> None:
-    if dataset.items.consented_to(Purpose.TRAIN).count() < dataset.photos:
+    if dataset.withdrawn_photos():
         raise ConsentEnded(
             "A patient of dataset {dataset} no longer consents to training.", dataset=dataset.pk
+        )
+
+
+def check_whole(dataset: Dataset) -> None:
+    """With a photo missing, it would not be the dataset that its fingerprint names."""
+    if dataset.items.consented_to(Purpose.TRAIN).count() < dataset.photos:
+        check_consent(dataset)
+        raise ConsentEnded(
+            "A photo of dataset {dataset} has been excluded or held back since it was frozen.",
+            dataset=dataset.pk,
         )
 
 
@@ -88,14 +99,13 @@ def write_folder(dataset: Dataset, folder: Path, progress: Progress) -> None:
                 photo=str(item.photo_id),
                 suffix=".original",
                 content=original(item.photo),
-                patient=str(item.patient_id),
+                patient=str(item.group),
                 split=Split(item.split),
                 site=item.site,
                 attributes=item.attributes,
                 labels=labeled.answers,
             )
-        # A folder that lacks a photo would not be the dataset that its fingerprint names.
-        check_consent(dataset)
+        check_whole(dataset)
 
     write_dataset(folder, dataset.manifest, entries())
 
@@ -106,7 +116,8 @@ def shown_to(viewer: Member | None, subject: Subject, items: ItemQuerySet) -> It
         hidden = subject.cases.filter(hidden_from(viewer), photo=OuterRef("photo"))
         unblinded = items.exclude(Exists(hidden))
     else:
-        unblinded = items.exclude(has_hidden_case(viewer, photo__patient=OuterRef("patient_id")))
+        patient = OuterRef("photo__patient")
+        unblinded = items.exclude(has_hidden_case(viewer, photo__patient=patient))
     return unblinded.consented_to(Purpose.TRAIN).consented_to(Purpose.LABEL)
 
 

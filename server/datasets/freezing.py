@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -30,18 +31,24 @@ BATCH = 2000
 class _Row(NamedTuple):
     photo_id: int
     patient_id: int
+    group: int
     split: str
     site: str
     attributes: dict[str, Any]
+    correction: tuple[float, ...] | None
     labels: dict[str, int]
 
 
-def freeze(subject: Subject, by: User | None) -> Dataset:
-    """The subject's final labels as they stand now. The same content gives the same dataset."""
+def freeze(subject: Subject, by: User | None, also: Iterable[Question] = ()) -> Dataset:
+    """The subject's final labels as they stand now, with those of `also` on the same photos.
+
+    The same content and criteria give the same dataset.
+    """
     study = subject.study
     census = take_census(subject)
     check_labeled(subject, census)
-    questions = [q for q in (subject, bounding_mask(subject)) if isinstance(q, Question)]
+    held = dict.fromkeys([subject, bounding_mask(subject), *also])
+    questions = [question for question in held if isinstance(question, Question)]
     attributes = list(study.attributes.all())
     manifest = Manifest(
         study=study.key,
@@ -59,7 +66,7 @@ def freeze_for_pretraining(study: Study, most: int, by: User | None) -> Dataset:
     """Where there are more photos than `most`, their checksums draw the lot."""
     photos = pretraining_photos(study).order_by("sha256")[:most]
     found = list(photos.values_list("sha256", "pk", "patient", "patient__split", "patient__site"))
-    rows = [_Row(pk, patient, split, site, {}, {}) for _, pk, patient, split, site in found]
+    rows = [_Row(pk, who, who, split, site, {}, None, {}) for _, pk, who, split, site in found]
     fingerprint = hashlib.sha256(json.dumps([study.key, found]).encode()).hexdigest()
     return _store(study, NO_TARGET, Manifest(study.key, "", ()), fingerprint, rows, {}, by)
 
@@ -112,7 +119,7 @@ def _rows(
         # A label that became final between the two queries waits for the next dataset.
         if isinstance(subject, Attribute) or subject.key in labels[pk]:
             values = {key: _plain(value) for key, value in attributes.items()}
-            rows.append(_Row(pk, patient, split, site, values, labels[pk]))
+            rows.append(_Row(pk, patient, patient, split, site, values, None, labels[pk]))
             digest.update(json.dumps([sha256, *rows[-1]], sort_keys=True).encode())
     return rows, digest.hexdigest()
 

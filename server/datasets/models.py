@@ -4,7 +4,7 @@ from django.db.models import Count, F, Q
 from ml.dataset.manifest import Manifest
 from server.accounts.models import User
 from server.patients.models import Purpose, Split, consents
-from server.photos.models import Photo
+from server.photos.models import Photo, usable
 from server.studies.models import Study
 
 NO_TARGET = ""
@@ -49,10 +49,14 @@ class Dataset(models.Model):
     def manifest(self) -> Manifest:
         return Manifest.from_json(self.stored_manifest)
 
+    def withdrawn_photos(self) -> int:
+        """How many of its photos are erased or without `train` consent, test photos included."""
+        return self.photos - self.items.filter(consents(Purpose.TRAIN, "photo__patient__")).count()
+
 
 class ItemQuerySet(models.QuerySet["Item"]):
     def consented_to(self, purpose: Purpose) -> "ItemQuerySet":
-        return self.filter(consents(purpose, "photo__patient__"))
+        return self.filter(usable(purpose, "photo__"))
 
 
 class Item(models.Model):
@@ -61,9 +65,13 @@ class Item(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items", db_index=False)
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
     patient_id = models.BigIntegerField()
+    # Patients with near-duplicate photos share a group, which no fold or resample divides.
+    group = models.BigIntegerField()
     split = models.CharField(max_length=10, choices=Split)
     site = models.CharField(max_length=100, blank=True)
     attributes = models.JSONField()
+    # That of the photo's device, as `ml.dataset.write.Entry` takes it.
+    correction = models.JSONField(null=True)
     # The ids of `Label` rows, which never change, by question key.
     labels = models.JSONField()
 

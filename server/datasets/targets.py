@@ -1,14 +1,13 @@
 """What a model can learn to answer: a question, or a patient attribute taken as a choice."""
 
-from django.db.models import F, TextField, Value
+from django.db.models import F
 from django.db.models.expressions import Combinable
-from django.db.models.fields.json import KeyTextTransform
-from django.db.models.functions import Cast
-from django.db.models.lookups import Exact
+from django.db.models.lookups import IsNull
 
 from ml.answers import Kind
 from ml.dataset.manifest import Target
-from ml.messages import Refusal
+from ml.messages import Message, Refusal
+from server.datasets.eligibility import criteria_of, is_eligible, text_of
 from server.labeling.blinding import hidden_from
 from server.patients.models import Purpose, Split
 from server.photos.models import PhotoQuerySet
@@ -40,6 +39,18 @@ def bounding_mask(subject: Subject) -> Question | None:
     return subject.study.questions.filter(kind=Kind.MASK, retired=False).first()
 
 
+def drawn_beside(subject: Subject) -> list[Question]:
+    """The masks and boxes that a way of making a choice may learn from as well."""
+    if kind_of(subject) is not Kind.CHOICE:
+        return []
+    return list(subject.study.questions.filter(retired=False).exclude(kind=Kind.CHOICE))
+
+
+def in_own_words(en: str, zh: str) -> Message:
+    """A name that a study gives in both languages. Each language's template drops the other."""
+    return Message("{en}{zh:.0}", en=en, zh=zh)
+
+
 def as_target(question: Question) -> Target:
     options = tuple(option.key for option in question.options)
     return Target(question.key, Kind(question.kind), options, question.ordered, question.within_key)
@@ -47,28 +58,32 @@ def as_target(question: Question) -> Target:
 
 def labeled_photos(subject: Subject) -> PhotoQuerySet:
     """The photos that a model may learn from now."""
-    photos = subject.study.photos.consented_to(Purpose.TRAIN)
+    photos = _learnable(subject.study)
     if isinstance(subject, Question):
         return photos.filter(cases__question=subject, cases__label__isnull=False)
-    recorded = photos.filter(patient__attributes__has_key=subject.key)
-    return recorded.exclude(Exact(option_of(subject), Value("")))
+    return photos.filter(IsNull(option_of(subject), False))
 
 
 def pretraining_photos(study: Study) -> PhotoQuerySet:
     """The photos that pretraining may learn from now, labeled or not."""
-    return study.photos.consented_to(Purpose.TRAIN).exclude(patient__split=Split.TEST)
+    return _learnable(study).exclude(patient__split=Split.TEST)
+
+
+def _learnable(study: Study) -> PhotoQuerySet:
+    eligible = is_eligible(criteria_of(study), "patient__")
+    return study.photos.consented_to(Purpose.TRAIN).filter(eligible)
 
 
 def option_of(subject: Subject) -> Combinable:
     """The label of one of `labeled_photos`, where it is a choice."""
     if isinstance(subject, Question):
         return F("cases__label__choice")
-    return Cast(KeyTextTransform(subject.key, "patient__attributes"), TextField())
+    return text_of(subject.key, "patient__")
 
 
-def is_blind(viewer: Member | None, subject: Subject) -> bool:
-    """Whether some of the subject's labels are hidden from the viewer."""
+def is_blind(viewer: Member | None, subject: Subject | None = None) -> bool:
+    """Whether some of the subject's labels are hidden from the viewer, or without one, any."""
     if viewer is None or not viewer.blind_as:
         return False
-    cases = subject.cases if isinstance(subject, Question) else subject.study.cases
+    cases = subject.cases if isinstance(subject, Question) else viewer.study.cases
     return cases.filter(hidden_from(viewer)).exists()

@@ -43,6 +43,8 @@ def enqueue(
         },
     )
     if created:
+        if by:
+            audit(study.pk, by, "job.start", job=job.pk, kind=kind)
         transaction.on_commit(partial(wake_worker, queue, job.pk))
     return job
 

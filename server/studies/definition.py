@@ -12,7 +12,7 @@ from ml.agreement.consensus import MAX_SEATS, Rule
 from ml.answers import Kind
 from ml.messages import Message
 from server.config.language import say
-from server.studies.models import READERS, Attribute, Role
+from server.studies.models import READERS, Attribute, Role, Segmenter
 
 CANNOT_ASSESS = "cannot_assess"
 MOST_OPTIONS = 50
@@ -170,6 +170,11 @@ class QuestionSerializer(WithOptions):
     show_proposals = serializers.BooleanField(
         required=False, help_text="By default annotators see proposals, and physicians do not."
     )
+    segmenter = OneOfField(
+        ["", *Segmenter.values],
+        default="",
+        help_text="Proposes this mask, without training, while no model is live.",
+    )
     repeat_share = BoundedField(0, 0.5, default=0.0)
     reference_share = BoundedField(0, 0.5, default=0.05)
     retired = serializers.BooleanField(default=False)
@@ -179,6 +184,10 @@ class QuestionSerializer(WithOptions):
         self.check_options(attrs["stored_options"], is_choice=is_choice)
         if attrs["hide_outside"] and not attrs["within_key"]:
             raise fault("hide_outside", Message('Name the mask to keep in "within".'))
+        if attrs["segmenter"] and attrs["kind"] != Kind.MASK:
+            raise fault("segmenter", Message("Only a mask has a segmenter."))
+        if attrs["segmenter"] == Segmenter.COATING and not attrs["within_key"]:
+            raise fault("segmenter", Message('Name the tongue\'s mask in "within".'))
         role = attrs.setdefault("answered_by", Role.PHYSICIAN if is_choice else Role.ANNOTATOR)
         attrs.setdefault("show_proposals", role == Role.ANNOTATOR)
         usual = (1, 1) if role == Role.ANNOTATOR else (2, 3)

@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from ml.messages import Refusal
 from server.config.faults import describe_faults
+from server.studies.criteria import CriterionSerializer, DiagnosisSerializer
 from server.studies.definition import AttributeSerializer, QuestionSerializer, Strict
 
 TEMPLATES = ("tongue", "fissure", "diabetes", "lips")
@@ -17,18 +18,22 @@ LARGEST_FILE = 2**20
 
 @dataclass(frozen=True, slots=True)
 class StudyFile:
-    """Questions and attributes are the checked values of their serializers."""
+    """Its lists hold the checked values of their serializers."""
 
     name: str
     title: str
     questions: list[dict[str, Any]]
     attributes: list[dict[str, Any]]
+    criteria: list[dict[str, Any]]
+    diagnoses: list[dict[str, Any]]
 
 
 class _Sections(Strict):
     title = serializers.CharField(max_length=200, allow_blank=True, default="")
     questions = serializers.DictField(child=serializers.DictField(), allow_empty=False)
     attributes = serializers.DictField(child=serializers.DictField(), default=dict)
+    criteria = serializers.DictField(child=serializers.DictField(), default=dict)
+    diagnoses = serializers.DictField(child=serializers.DictField(), default=dict)
 
 
 def read_template(name: str) -> StudyFile:
@@ -63,4 +68,6 @@ def read_study_file(name: str, content: bytes) -> StudyFile:
         sections["title"],
         section("questions", QuestionSerializer),
         section("attributes", AttributeSerializer),
+        section("criteria", CriterionSerializer),
+        section("diagnoses", DiagnosisSerializer),
     )

@@ -68,6 +68,13 @@ class Option:
     retired: bool = False
 
 
+class Segmenter(models.TextChoices):
+    """A way to propose a mask that needs no training."""
+
+    COATING = "coating"
+    LIPS = "lips"
+
+
 class Question(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="questions")
     key = models.CharField(max_length=50)
@@ -88,6 +95,7 @@ class Question(models.Model):
     read_all = models.BooleanField(default=False)
     review = models.BooleanField(default=False)
     show_proposals = models.BooleanField(default=False)
+    segmenter = models.CharField(max_length=10, choices=Segmenter, blank=True)
     repeat_share = models.FloatField()
     reference_share = models.FloatField()
     retired = models.BooleanField(default=False)
@@ -137,3 +145,53 @@ class Attribute(models.Model):
     @property
     def options(self) -> list[Option]:
         return [Option(**option) for option in self.stored_options]
+
+
+class Criterion(models.Model):
+    """A condition on one attribute that a patient must meet, or must not, to enter a dataset."""
+
+    class Kind(models.TextChoices):
+        INCLUDE = "include"
+        EXCLUDE = "exclude"
+
+    class IfMissing(models.TextChoices):
+        EXCLUDE = "exclude"
+        KEEP = "keep"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="criteria", db_index=False)
+    key = models.CharField(max_length=50)
+    en = models.CharField(max_length=200)
+    zh = models.CharField(max_length=200)
+    kind = models.CharField(max_length=10, choices=Kind)
+    attribute = models.ForeignKey(Attribute, models.RESTRICT, related_name="criteria")
+    one_of = models.JSONField(default=list)
+    at_least = models.FloatField(null=True)
+    above = models.FloatField(null=True)
+    at_most = models.FloatField(null=True)
+    below = models.FloatField(null=True)
+    if_missing = models.CharField(max_length=10, choices=IfMissing)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="criterion_key_once")]
+
+    @property
+    def attribute_key(self) -> str:
+        return self.attribute.key
+
+
+class Diagnosis(models.Model):
+    """An attribute's `positive` option is right where a value reaches one of the `thresholds`."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="diagnoses")
+    attribute = models.OneToOneField(Attribute, models.RESTRICT, related_name="+")
+    positive = models.CharField(max_length=50)
+    # By the key of a number attribute.
+    thresholds = models.JSONField()
+
+    class Meta:
+        ordering = ["id"]
+
+    @property
+    def attribute_key(self) -> str:
+        return self.attribute.key

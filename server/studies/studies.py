@@ -9,6 +9,7 @@ from ml.answers import Kind
 from ml.messages import Refusal
 from server.accounts.models import User
 from server.audit.models import audit
+from server.studies.criteria import remove_criterion, remove_diagnosis, set_criterion, set_diagnosis
 from server.studies.files import StudyFile
 from server.studies.members import add_roles
 from server.studies.models import STAFF, Attribute, Question, Study
@@ -55,10 +56,28 @@ def create_study(
             define_attribute(study, values)
     except Refusal as refusal:
         raise Refusal("{name}: {why}", name=file.name, why=refusal.message) from None
+    adopt_eligibility(study, file, by)
     for lead in [by] if by else User.objects.filter(is_superuser=True):
         add_roles(study, lead, STAFF, by)
     audit(study.pk, by, "study.create")
     return study
+
+
+@transaction.atomic
+def adopt_eligibility(study: Study, file: StudyFile, by: User | None) -> None:
+    """Replace the study's criteria and diagnoses with the file's."""
+    study.lock()
+    for criterion in study.criteria.all():
+        remove_criterion(criterion, by)
+    for diagnosis in study.diagnoses.all():
+        remove_diagnosis(diagnosis, by)
+    try:
+        for values in file.criteria:
+            set_criterion(study, values, by)
+        for values in file.diagnoses:
+            set_diagnosis(study, values, by)
+    except Refusal as refusal:
+        raise Refusal("{name}: {why}", name=file.name, why=refusal.message) from None
 
 
 @transaction.atomic

@@ -22,7 +22,8 @@ def test_the_flow_accounts_for_every_patient(shop):
     shop.labeled(2, ["color"], consent=["label", "share"])
     shop.unlabeled()
     frozen = freeze(shop)
-    assert frozen["flow"] == {"enrolled": 6, "no_consent": 2, "not_final": 1, "used": 3}
+    counted = {reason: count for reason, count in frozen["flow"].items() if count}
+    assert counted == {"enrolled": 6, "no_consent": 2, "not_final": 1, "used": 3}
     train = {"split": "train", "patients": 3, "photos": 4, "options": {"pale": 1, "red": 3}}
     assert frozen["splits"][0] == train
 
