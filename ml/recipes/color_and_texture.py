@@ -1,6 +1,5 @@
 """The default for choices: regional color and pretrained features, weighted by what validates."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,13 +12,13 @@ from safetensors.numpy import load, save
 
 from ml.answers import Choice
 from ml.dataset.manifest import Target
-from ml.dataset.samples import Description, Example, Prediction, Sample
+from ml.dataset.samples import Description, Prediction, Sample
 from ml.features.description import describe
-from ml.messages import Message, Refusal
 from ml.nn.runtime import Network
 from ml.recipes.committee import Committee
 from ml.recipes.contract import Budget, Recipe, Task
 from ml.recipes.kernel_ridge import Floats
+from ml.recipes.options import count_options, report_gaps
 from ml.recipes.trust import trust_in
 
 EMBEDDER = "embedder.onnx"
@@ -36,7 +35,7 @@ class ColorAndTexture(Recipe):
 
     @classmethod
     def fit(cls, task: Task) -> Self:
-        _count_options(task.target, task.train)
+        count_options(task.target, task.train)
 
         from ml.nn.embedder import export_embedder
 
@@ -57,8 +56,8 @@ class ColorAndTexture(Recipe):
     ) -> Self:
         """The quick part of `fit`, for those who fit many times to the same photos."""
         examples = list(compress(task.train, descriptions))
-        counts = _count_options(task.target, examples)
-        _report_gaps(task, examples, counts)
+        counts = count_options(task.target, examples)
+        report_gaps(task, examples, counts)
         options = list(counts)
         committee = Committee.fit(
             stack([description for description in descriptions if description]),
@@ -109,43 +108,3 @@ def _described(
 
 def stack(descriptions: Sequence[Description]) -> dict[str, Floats]:
     return {name: np.stack([each[name] for each in descriptions]) for name in descriptions[0]}
-
-
-def _count_options(target: Target, examples: Sequence[Example]) -> dict[str, int]:
-    counts = Counter(example.label_as(Choice).option for example in examples)
-    if not counts:
-        raise Refusal(
-            'No labeled photo has anything inside its "{within}" mask. Correct those masks first.',
-            within=target.within or "",
-        )
-    if len(counts) == 1:
-        raise Refusal(
-            'Every label of "{key}" is the same option, so there is nothing to tell apart. '
-            "Label photos that show another option.",
-            key=target.key,
-        )
-    # A retired option may still be among the labels.
-    return {each: counts[each] for each in (*target.options, *sorted(counts)) if each in counts}
-
-
-def _report_gaps(task: Task, used: Sequence[Example], counts: Mapping[str, int]) -> None:
-    log = task.progress.log
-    # Readers who must stay blind may see the log, so it names no option.
-    if unseen := len(set(task.target.options) - counts.keys()):
-        log(
-            Message(
-                "Options that no training photo shows: {count}. The model never gives those "
-                "answers. Label photos that show them.",
-                count=unseen,
-            )
-        )
-    if empty := len(task.train) - len(used):
-        log(Message("Photos left out because their mask is empty: {count}.", count=empty))
-    if task.target.within and (unmasked := sum(each.sample.within is None for each in used)):
-        log(
-            Message(
-                "Photos with no mask: {count}. What is in their middle stands in for it. "
-                "For a better model, draw their masks or make a mask model live.",
-                count=unmasked,
-            )
-        )
