@@ -9,12 +9,23 @@ from numpy.typing import NDArray
 from ml.dataset.samples import Pixels
 from ml.features.shape import Inside
 
+Plane = NDArray[np.float32]
+
 PERCENTILES = (10, 25, 50, 75, 90)
 
 
 def to_lab(pixels: Pixels) -> NDArray[np.float32]:
     """CIE units: L from 0 to 100, under D65."""
     return np.asarray(cv2.cvtColor(pixels.astype(np.float32) / 255, cv2.COLOR_RGB2Lab), np.float32)
+
+
+def redness(lab: NDArray[np.float32], yellow_weight: float) -> Plane:
+    """Chrominance toward red and away from yellow.
+
+    a and b grow with the light as L + 16 does, so the ratio is the same in light and in shade.
+    """
+    lightness, a, b = np.moveaxis(lab, 2, 0)
+    return np.asarray((a - yellow_weight * b) / (lightness + 16), np.float32)
 
 
 def color_statistics(pixels: Pixels, parts: Mapping[str, Inside]) -> NDArray[np.float32]:

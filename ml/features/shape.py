@@ -18,10 +18,21 @@ def one_piece(inside: Inside) -> Inside:
     return piece.view(np.bool_)
 
 
+def is_measurable(inside: Inside) -> bool:
+    """Whether enough pixels have neighbors in every direction, as texture needs."""
+    blocks = inside[:-1, :-1] & inside[1:, :-1] & inside[:-1, 1:] & inside[1:, 1:]
+    return np.count_nonzero(blocks) >= FEWEST_PIXELS
+
+
+def depth_in(inside: Inside) -> NDArray[np.float32]:
+    """From 0 at the edge of a mask that is not empty to 1 where it is deepest."""
+    depth = cv2.distanceTransform(np.pad(inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    return np.asarray(depth / depth.max(), np.float32)
+
+
 def regions(inside: Inside) -> dict[str, Inside]:
     """Parts of a mask that is not empty. One that is too small to measure becomes the whole."""
-    depth = cv2.distanceTransform(np.pad(inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
-    depth = depth / depth.max()
+    depth = depth_in(inside)
     rows = np.flatnonzero(inside.any(axis=1))
     down = (np.arange(len(inside))[:, None] - rows[0]) / len(rows)
     # The outermost pixels mix with what lies behind, and move with every reader's hand.

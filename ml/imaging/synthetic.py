@@ -37,6 +37,7 @@ class DrawnTongue:
     fissures: Boxes
     body_color: str
     coating_color: str
+    coating: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,19 +82,20 @@ class _Canvas:
         return float(np.hypot(*self.axes[0]))
 
 
-def draw_tongue(seed: int, width: int = 640, height: int = 480) -> DrawnTongue:
+def draw_tongue(seed: int, width: int = 640, height: int = 480, *, bare: bool = False) -> DrawnTongue:
     """The same seed gives the same tongue, with the same answers at every size."""
     random = np.random.default_rng(seed)
     body_color = str(random.choice(list(BODY_COLORS)))
     coating_color = str(random.choice(list(COATING_COLORS), p=(0.4, 0.35, 0.25)))
     canvas = _blank_face(random, width, height)
     _paint_mouth(canvas)
-    tongue = _paint_tongue(canvas, random, body_color, coating_color)
+    tongue, coating = _paint_tongue(canvas, random, body_color, None if bare else coating_color)
     fissures = _paint_fissures(canvas, random) if random.random() < _FISSURED_SHARE else ()
     _stamp(canvas.picture)
-    return DrawnTongue(
-        np.array(canvas.picture), np.asarray(tongue) > 0, Boxes(fissures), body_color, coating_color
-    )
+    mask = np.asarray(tongue) > 0
+    coated = mask & (np.asarray(coating) > 0)
+    pixels = np.array(canvas.picture)
+    return DrawnTongue(pixels, mask, Boxes(fissures), body_color, coating_color, coated)
 
 
 def _near(random: np.random.Generator, color: tuple[int, ...]) -> tuple[int, ...]:
@@ -132,8 +134,9 @@ def _paint_mouth(canvas: _Canvas) -> None:
 
 
 def _paint_tongue(
-    canvas: _Canvas, random: np.random.Generator, body_color: str, coating_color: str
-) -> Image.Image:
+    canvas: _Canvas, random: np.random.Generator, body_color: str, coating_color: str | None
+) -> tuple[Image.Image, Image.Image]:
+    """Gives the stencils of the tongue and of its coating."""
     turn = np.linspace(0, 2 * np.pi, 120)
     across, down = np.cos(turn), np.sin(turn)
     y = 0.5 + 0.5 * np.sign(down) * np.abs(down) ** np.where(down < 0, 0.55, 0.95)
@@ -143,9 +146,11 @@ def _paint_tongue(
 
     canvas.paint(canvas.shape(rim + np.array([0.02, 0.035])), _MOUTH, opacity=0.35, blur=0.07)
     canvas.paint(tongue, _near(random, BODY_COLORS[body_color]))
-    coating = _oval(0, random.uniform(0.3, 0.36), random.uniform(0.5, 0.62), 0.3)
-    color = _near(random, COATING_COLORS[coating_color])
-    canvas.paint(canvas.shape(coating), color, random.uniform(0.68, 0.85), 0.16, tongue)
+    coating = Image.new("L", tongue.size)
+    if coating_color:
+        coating = canvas.shape(_oval(0, random.uniform(0.3, 0.36), random.uniform(0.5, 0.62), 0.3))
+        color = _near(random, COATING_COLORS[coating_color])
+        canvas.paint(coating, color, random.uniform(0.68, 0.85), 0.16, tongue)
     canvas.paint(canvas.strokes([rim], 0.1), _MOUTH, 0.22, 0.07, tongue)
     canvas.paint(canvas.shape(_oval(0, 0, 1.2, 0.07)), _MOUTH, 0.45, 0.14, tongue)
     canvas.paint(canvas.shape(_oval(-0.4, 0.72, 0.12, 0.08)), (255, 255, 255), 0.25, 0.1, tongue)
@@ -155,7 +160,7 @@ def _paint_tongue(
     for spot in canvas.place(random.uniform((-1, 0.05), (1, 1), (420, 2))).tolist():
         pen.circle(spot, 0.011 * canvas.unit, fill=255)
     canvas.paint(papillae, (255, 236, 232), 0.24, within=tongue)
-    return tongue
+    return tongue, coating
 
 
 def _paint_fissures(canvas: _Canvas, random: np.random.Generator) -> tuple[Box]:
