@@ -1,4 +1,4 @@
-"""A study's photos and final labels as a zip, and beforehand what it would hold."""
+"""A study's photos and labels for use elsewhere, and beforehand what they would be."""
 
 from typing import Any
 
@@ -10,21 +10,31 @@ from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ml.dataset.workbook import MEDIA_TYPE
 from ml.messages import Message
 from server.api.imports import MessageField
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
-from server.exchange.exporting import export_files, zipped
+from server.exchange.exporting import Export
 from server.exchange.formats import WRITERS
-from server.exchange.selection import Selection
+from server.exchange.selection import Scope
 from server.studies.models import Role
+from server.studies.studies import find_question
 
 ROLES = (Role.LEAD, Role.RESEARCHER)
+ZIP = "application/zip"
 
 
 class ExportQuery(serializers.Serializer[Any]):
     format = serializers.ChoiceField(list(WRITERS), default="folder")
+    readings = serializers.BooleanField(
+        default=False, help_text="Each reader's answers, in place of the final labels."
+    )
+    question = serializers.CharField(
+        default="", allow_blank=True, help_text="Only its answers, and the photos that have one."
+    )
+    photos = serializers.BooleanField(default=True, help_text="False gives the labels alone.")
     identified = serializers.BooleanField(
         default=False, help_text="Include patient codes and file names. For leads only."
     )
@@ -39,44 +49,54 @@ class LeftOutSerializer(serializers.Serializer[Any]):
 
 
 class ExportSummarySerializer(serializers.Serializer[Any]):
-    photos = serializers.IntegerField(source="photo_count")
-    patients = serializers.IntegerField(source="patient_count")
-    labels = serializers.IntegerField(source="label_count")
+    photos = serializers.IntegerField(source="selection.photo_count")
+    patients = serializers.IntegerField(source="selection.patient_count")
+    labels = serializers.IntegerField(source="selection.label_count")
     hidden_cases = serializers.IntegerField(
-        source="hidden_count", help_text="Left out, because you may still read them."
+        source="selection.hidden_count", help_text="Left out, because you may still read them."
     )
-    left_out = LeftOutSerializer(many=True, help_text="Patients without consent to share.")
-    notes = serializers.ListField(child=MessageField())
-
-
-class ExportSummaryView(StudyView):
-    @allow(*ROLES)
-    @extend_schema(responses=ExportSummarySerializer)
-    def get(self, request: Request, study: str) -> Response:
-        """What your export would hold now, and whom it would leave out."""
-        return Response(ExportSummarySerializer(Selection(self.study, self.member)).data)
-
-
-class ExportView(StudyView):
-    @allow(*ROLES)
-    @extend_schema(
-        parameters=[ExportQuery], responses={(200, "application/zip"): OpenApiTypes.BINARY}
+    left_out = LeftOutSerializer(
+        source="selection.left_out", many=True, help_text="Patients without consent to share."
     )
-    def get(self, request: Request, study: str) -> StreamingHttpResponse:
-        """Download the photos and final labels of the patients who consent to sharing."""
-        query = parsed(ExportQuery, request.query_params)
+    notes = serializers.ListField(source="selection.notes", child=MessageField())
+    obstacle = MessageField(allow_null=True, help_text="Why there is nothing to export.")
+
+
+class ExportingView(StudyView):
+    def export(self) -> Export:
+        query = parsed(ExportQuery, self.request.query_params.dict())
         if query["identified"] and not self.member.holds([Role.LEAD]):
             only = Message("Only a lead may export patient codes and file names.")
             raise exceptions.PermissionDenied(say(only))
-        selection = Selection(
-            self.study, self.member, identified=query["identified"], jpeg=query["jpeg"]
-        )
-        files = export_files(selection, query["format"])
-        disposition = content_disposition_header(True, f"{self.study.key}.zip")
+        name, key = query.pop("format"), query.pop("question")
+        scope = Scope(question=find_question(self.study, key) if key else None, **query)
+        return Export(self.study, self.member, name, scope, one_file=name == "xlsx")
+
+
+class ExportSummaryView(ExportingView):
+    @allow(*ROLES)
+    @extend_schema(parameters=[ExportQuery], responses=ExportSummarySerializer)
+    def get(self, request: Request, study: str) -> Response:
+        """What your export would hold now, and whom and what it would leave out."""
+        return Response(ExportSummarySerializer(self.export()).data)
+
+
+class ExportView(ExportingView):
+    @allow(*ROLES)
+    @extend_schema(
+        parameters=[ExportQuery],
+        responses={(200, ZIP, MEDIA_TYPE): OpenApiTypes.BINARY},
+    )
+    def get(self, request: Request, study: str) -> StreamingHttpResponse:
+        """Download the photos and labels of the patients who consent to sharing.
+
+        `xlsx` is one workbook, and every other format a zip.
+        """
+        export = self.export()
+        suffix, media_type = (".xlsx", MEDIA_TYPE) if export.one_file else (".zip", ZIP)
+        disposition = content_disposition_header(True, f"{self.study.key}-{export.format}{suffix}")
         return StreamingHttpResponse(
-            zipped(files),
-            content_type="application/zip",
-            headers={"Content-Disposition": disposition},
+            export.chunks(), content_type=media_type, headers={"Content-Disposition": disposition}
         )
 
 

@@ -1,32 +1,53 @@
 """What a format's reader hands to the import: labels that are not yet checked against the study."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 from ml.answers import Answer, Kind
 from ml.messages import Message, Refusal
+from server.exchange.cells import fold
 from server.exchange.headers import column_key
 from server.exchange.results import Result
 from server.exchange.vocabulary import by_column
 from server.studies.models import Question
 
 
+class Standing(StrEnum):
+    FINAL = "final"
+    READINGS = "readings"
+    PROPOSALS = "proposals"
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return f"{self.width}×{self.height}"
+
+
 @dataclass(frozen=True, slots=True)
 class Claim:
     """One answer to one question on one photo, as a file states it.
 
-    `answer` is called once, in any thread, so that only a few masks are in memory at a time. Its
-    refusals name their own place. `confidence` is read only for a proposal.
+    `answer` gets the upright photo's size. It is called once, in any thread, so that only a few
+    masks are in memory at a time, and its refusals name their own place. `confidence` is read only
+    for a proposal. `other_name` is tried where no photo is named `photo`, and `drawn_on` is the
+    size of the picture that the file speaks of.
     """
 
     file: str
     place: str | Message
     photo: str
     question: Question
-    answer: Callable[[], Answer]
+    answer: Callable[[Size], Answer]
     row: int | None = None
     reader: str = ""
     confidence: Callable[[], float | None] = lambda: None
+    other_name: str = ""
+    drawn_on: Size | None = None
 
 
 # A result stands for something that gave no claim, and a message is a note on the whole import.
@@ -34,15 +55,30 @@ Claims = Iterator[Claim | Result | Message]
 
 
 class Wanted:
-    """The study's questions, and the only one to import if the person named one."""
+    """The study's questions, the only one to import if the person named one, and as what.
 
-    def __init__(self, questions: Sequence[Question], only: Question | None) -> None:
-        self.questions, self.only = questions, only
+    `renames` leads from the files' words to the study's. `one_voice` is set where all labels are
+    to count as final, as proposals or as one person's.
+    """
+
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        only: Question | None,
+        renames: Mapping[str, str] | None = None,
+        one_voice: Standing | None = None,
+    ) -> None:
+        self.questions, self.only, self.one_voice = questions, only, one_voice
         self._named = by_column(questions)
+        self._renames = {fold(theirs): ours for theirs, ours in (renames or {}).items()}
 
-    def named(self, name: str, kind: Kind) -> Question | None:
-        question = self._named.get(column_key(name))
-        return question if question and question.kind == kind else None
+    def renamed(self, word: str) -> str:
+        """Empty where the person asked to leave it out."""
+        return self._renames.get(fold(word), word) if self._renames else word
+
+    def named(self, name: str, *kinds: Kind) -> Question | None:
+        question = self._named.get(column_key(self.renamed(name)))
+        return question if question and question.kind in kinds else None
 
     def includes(self, question: Question) -> bool:
         return self.only in (None, question)

@@ -1,72 +1,138 @@
-"""Sending a selection out, as a folder or a zip, one file at a time."""
+"""Sending a study out, as a folder, a zip or one file, a piece at a time."""
 
 import shutil
 import stat
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from django.utils import timezone
 
-from ml.messages import Refusal
-from server.audit.models import audit
+from ml.answers import Kind
+from ml.messages import Message, Refusal
+from ml.progress import Progress
 from server.exchange.formats import WRITERS
-from server.exchange.selection import Selection
+from server.exchange.formats.package import Files
+from server.exchange.selection import Scope, Selection
+from server.patients.releases import Release, record_release
+from server.studies.models import Member, Study
 
-Files = Iterator[tuple[str, bytes]]
+_PACKED = (".png", ".jpg")
 
 
-def export_files(selection: Selection, format_name: str) -> Files:
-    """The export is on record, with its patients, before its first byte leaves."""
-    if not selection.photo_count:
-        raise Refusal(
-            "There is nothing to export: no photo has a patient who consents to sharing. Patients "
-            'left out: {n}. Record consent for the purpose "share" first.',
-            n=len(selection.left_out),
+class Export:
+    """With `one_file`, only the format's first file leaves, such as COCO's JSON."""
+
+    def __init__(
+        self,
+        study: Study,
+        viewer: Member | None,
+        format_name: str,
+        scope: Scope,
+        *,
+        one_file: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        self.format, self.writer = format_name, WRITERS[format_name]
+        self.one_file = one_file
+        capacity = self.writer.capacity
+        if one_file:
+            if scope.readings and capacity.photos:
+                raise Refusal(
+                    "Each reader gets a file. Give a folder, or a name that ends in .zip."
+                )
+            capacity = replace(capacity, kinds=self._kinds_in_one_file(study, scope), photos=False)
+        self.selection = Selection(study, viewer, scope, capacity, progress)
+
+    def _kinds_in_one_file(self, study: Study, scope: Scope) -> Collection[Kind]:
+        """A CSV file is one table: that of the choices, if there are any to export."""
+        if self.writer.suffix != ".csv":
+            return self.writer.capacity.kinds
+        asked = [scope.question] if scope.question else study.questions.all()
+        return [Kind.CHOICE if any(q.kind == Kind.CHOICE for q in asked) else Kind.BOXES]
+
+    @property
+    def obstacle(self) -> Message | None:
+        """Why nothing would leave."""
+        selection = self.selection
+        if not selection.consenting_count:
+            return Message(
+                "There is nothing to export: no photo has a patient who consents to sharing. "
+                'Patients left out: {n}. Record consent for the purpose "share" first.',
+                n=len(selection.left_out),
+            )
+        if not selection.photo_count or (self.one_file and not selection.questions):
+            return Message(
+                "There is nothing to export: none of the answers that you may see fits the format "
+                "{format}. Choose another format or question.",
+                format=self.format,
+            )
+        return None
+
+    def files(self) -> Files:
+        """The export is on record, with its patients, before its first byte leaves."""
+        if obstacle := self.obstacle:
+            raise Refusal("{cause}", cause=obstacle)
+        selection = self.selection
+        record_release(
+            selection.study.pk,
+            selection.viewer.user if selection.viewer else None,
+            Release.EXPORT,
+            selection.patient_ids,
+            format=self.format,
+            readings=selection.scope.readings,
+            identified=selection.scope.identified,
+            with_photos=selection.with_pictures,
+            fingerprint=selection.manifest.fingerprint,
         )
-    audit(
-        selection.study.pk,
-        selection.viewer.user if selection.viewer else None,
-        "study.export",
-        format=format_name,
-        identified=selection.identified,
-        fingerprint=selection.manifest.fingerprint,
-        patients=selection.patient_ids,
-    )
-    return WRITERS[format_name](selection)
+        return self.writer.write(selection)
+
+    def chunks(self) -> Iterable[bytes]:
+        """The one file, or else a zip of all."""
+        files = self.files()
+        return _pieces(next(files)[1]) if self.one_file else _zipped(files)
+
+    def save(self, path: Path) -> None:
+        """As one file, a zip if the path says so, or a folder. It appears whole or not at all."""
+        # Files left from an earlier export could be those of someone who has withdrawn since.
+        if path.exists() and (path.is_file() or any(path.iterdir())):
+            raise Refusal("{path} exists and is not empty. Choose a new place.", path=str(path))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as scratch:
+                draft = Path(scratch) / "export"
+                if self.one_file or path.suffix.lower() == ".zip":
+                    _write(draft, self.chunks())
+                else:
+                    for name, content in self.files():
+                        _write(draft / name, _pieces(content))
+                if path.exists():
+                    path.rmdir()
+                shutil.move(draft, path)
+        except OSError as error:
+            raise Refusal(
+                "The export to {path} failed: {cause}. Check the place and its free space.",
+                path=str(path),
+                cause=error.strerror or str(error),
+            ) from error
 
 
-def zipped(files: Files) -> Iterable[bytes]:
-    """Pictures are packed already, so nothing is packed again."""
-    from stream_zip import NO_COMPRESSION_64, stream_zip  # Slow to import, and rarely needed.
+def _pieces(content: bytes | Iterable[bytes]) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines(chunks)
+
+
+def _zipped(files: Files) -> Iterable[bytes]:
+    from stream_zip import NO_COMPRESSION_64, ZIP_64, stream_zip  # Slow to import.
 
     now, mode = timezone.localtime(), stat.S_IFREG | 0o600
-    return stream_zip((name, now, mode, NO_COMPRESSION_64, [content]) for name, content in files)
-
-
-def export_to(path: Path, selection: Selection, format_name: str) -> None:
-    """Write a zip if the path ends in .zip, and else a folder. It appears whole or not at all."""
-    # Files left from an earlier export could be those of someone who has withdrawn since.
-    if path.exists() and (path.is_file() or any(path.iterdir())):
-        raise Refusal("{path} exists and is not empty. Choose a new place.", path=str(path))
-    files = export_files(selection, format_name)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as scratch:
-            draft = Path(scratch) / "export"
-            if path.suffix.lower() == ".zip":
-                with draft.open("wb") as archive:
-                    archive.writelines(zipped(files))
-            else:
-                for name, content in files:
-                    (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                    (draft / name).write_bytes(content)
-            if path.exists():
-                path.rmdir()
-            shutil.move(draft, path)
-    except OSError as error:
-        raise Refusal(
-            "The export to {path} failed: {cause}. Check the place and its free space.",
-            path=str(path),
-            cause=error.strerror or str(error),
-        ) from error
+    return stream_zip(
+        (name, now, mode, NO_COMPRESSION_64 if name.endswith(_PACKED) else ZIP_64, _pieces(content))
+        for name, content in files
+    )

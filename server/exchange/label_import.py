@@ -1,20 +1,19 @@
 """Adding labels that were made elsewhere: as final labels, as readings or as proposals."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 
 from ml.answers import Answer
 from ml.messages import Message, Refusal
 from server.audit.models import audit
-from server.exchange.claims import Claim, Wanted
-from server.exchange.formats import READERS
-from server.exchange.formats.folder import export_root
+from server.exchange.claims import Claim, Standing, Wanted
+from server.exchange.formats import READERS, recognize
+from server.exchange.formats.package import export_root, reader_of_path
 from server.exchange.importer import Importer
-from server.exchange.names import Names, export_id
+from server.exchange.label_photos import Known, PhotoFinder
 from server.exchange.parallel import work_ahead
 from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
@@ -25,30 +24,41 @@ from server.labeling.models import Case
 from server.labeling.proposals import proposable, propose
 from server.studies.models import Question
 
-_CANDIDATES_SHOWN = 5
-
-
-class Standing(StrEnum):
-    FINAL = "final"
-    READINGS = "readings"
-    PROPOSALS = "proposals"
+__all__ = ["Plan", "Standing", "import_claims", "import_labels", "parse_renames"]
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """Without a standing, labels that name their reader are readings, and an export's are final."""
+    """Without a standing, labels that name their reader are readings, and an export's are final.
+
+    `renames` says what the files' labels, columns, options and readers are called in the study.
+    """
 
     standing: Standing | None = None
     reader: str = ""
     question: Question | None = None
     format: str | None = None
+    renames: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def one_voice(self) -> Standing | None:
+        if self.reader:
+            return Standing.READINGS
+        return None if self.standing is Standing.READINGS else self.standing
 
 
-@dataclass(frozen=True, slots=True)
-class _Known:
-    id: int
-    name: str
-    export_id: str
+def parse_renames(pairs: Iterable[str]) -> dict[str, str]:
+    renames = {}
+    for pair in pairs:
+        theirs, sign, ours = pair.replace("＝", "=").rpartition("=")
+        if not (sign and theirs.strip()):
+            raise Refusal(
+                '"{value}" gives no other name. Write it like crack=fissures, or like crack= to '
+                "leave that label out.",
+                value=pair,
+            )
+        renames[theirs.strip()] = ours.strip()
+    return renames
 
 
 def import_labels(
@@ -56,44 +66,57 @@ def import_labels(
 ) -> Report:
     """A result for each label. With `batch`, these are only some of the import's files."""
     report, claims = Report(), []
-    wanted = Wanted(list(importer.study.questions.all()), plan.question)
+    questions = list(importer.study.questions.all())
+    wanted = Wanted(questions, plan.question, plan.renames, plan.one_voice)
     with unpacked(sources) as files:
-        readers = [READERS[plan.format]] if plan.format else READERS.values()
-        reader = next(one for one in readers if plan.format or one.recognizes(files))
-        for found in reader.read(files, wanted):
+        for found in READERS[plan.format or recognize(files)].read(files, wanted):
             match found:
                 case Claim():
-                    claims.append(found)
+                    reader = found.reader or reader_of_path(found.file)
+                    if (ours := wanted.renamed(reader)) or not reader:
+                        claims.append(replace(found, reader=ours))
                 case Result():
                     report.results.append(found)
                 case Message():
                     report.notes.append(found)
-        if claims:
-            standing = _standing(plan, claims, exported=export_root(files) is not None)
-            named = [replace(claim, reader=claim.reader or plan.reader) for claim in claims]
-            _Labeling(importer, standing, report).take(named)
-        elif not (batch or report.count(Verdict.REFUSED)):
-            raise Refusal(
-                "There are no labels here for the question or the study. Give masks as pictures, "
-                "or a table of choices or boxes."
-            )
-    return report.in_file_order()
+        if not (claims or batch or report.count(Verdict.REFUSED)):
+            raise _nothing_found(report)
+        if not plan.standing and export_root(files) is not None:
+            unsigned = not (plan.reader or any(claim.reader for claim in claims))
+            plan = replace(plan, standing=Standing.FINAL if unsigned else None)
+        stored = import_claims(importer, claims, plan)
+    return Report(report.results + stored.results, report.notes + stored.notes).in_file_order()
 
 
-def _standing(plan: Plan, claims: list[Claim], exported: bool) -> Standing:
+def import_claims(importer: Importer, claims: list[Claim], plan: Plan) -> Report:
+    """Find each claim's photo, check its answer and store it."""
+    report = Report()
+    if claims:
+        named = [replace(claim, reader=claim.reader or plan.reader) for claim in claims]
+        _Labeling(importer, _standing(plan, claims), report).take(named)
+    return report
+
+
+def _nothing_found(report: Report) -> Refusal:
+    remarks = [*report.notes, *(result.message for result in report.results if result.message)]
+    return Refusal(
+        "There are no labels here for the question or the study. {why}",
+        why=remarks[0]
+        if remarks
+        else Message("Check the files, and the question if you named one."),
+    )
+
+
+def _standing(plan: Plan, claims: list[Claim]) -> Standing:
     signed = next((claim for claim in claims if claim.reader), None)
-    if signed and (plan.reader or plan.standing not in (None, Standing.READINGS)):
+    if signed and plan.one_voice:
         raise Refusal(
-            "{file} names a reader in each row, so its rows are readings. Import it as that, "
-            "without naming a reader, or delete the column.",
+            "{file} names its readers, so its labels are readings. Import it as that, without "
+            "naming a reader.",
             file=signed.file,
         )
-    if plan.reader or all(claim.reader for claim in claims):
-        return Standing.READINGS
-    if plan.standing in (Standing.FINAL, Standing.PROPOSALS):
-        return plan.standing
-    if exported and plan.standing is None:
-        return Standing.FINAL
+    if plan.one_voice or all(claim.reader for claim in claims):
+        return plan.one_voice or Standing.READINGS
     raise Refusal(
         "Say what these labels are: final (--final), one person's readings (--reader NAME), or "
         "proposals for readers to correct (--proposals)."
@@ -103,19 +126,17 @@ def _standing(plan: Plan, claims: list[Claim], exported: bool) -> Standing:
 class _Labeling:
     def __init__(self, importer: Importer, standing: Standing, report: Report) -> None:
         self.importer, self.standing, self.report = importer, standing, report
-        rows = importer.study.photos.order_by("pk").values_list("pk", "name", "storage_id")
-        photos = [_Known(pk, name, export_id(pk, key)) for pk, name, key in rows.iterator()]
-        self._names = Names((name, p) for p in photos for name in (p.name, p.export_id))
         self._changed: list[int] = []
 
     def take(self, claims: list[Claim]) -> None:
         groups = self._by_case(claims)
         try:
-            for done, ((photo_id, group), answering) in enumerate(work_ahead(_answer, groups)):
+            for done, ((photo, group), answering) in enumerate(work_ahead(_answer, groups)):
                 step = Message("Label {number} of {count}", number=done + 1, count=len(groups))
                 self.importer.progress.advance(done / len(groups), step)
                 try:
-                    self._record(group, *self._store(photo_id, group[0], answering.result()))
+                    verdict, remark = self._store(photo.id, group[0], answering.result())
+                    self._record(group, verdict, remark or _scaling(group[0], photo))
                 except Refusal as refusal:
                     self._record(group, Verdict.REFUSED, refusal.message)
         finally:
@@ -123,34 +144,19 @@ class _Labeling:
                 study, by = self.importer.study, self.importer.user
                 audit(study.pk, by, "labels.import", standing=self.standing, cases=self._changed)
 
-    def _by_case(self, claims: list[Claim]) -> list[tuple[int, list[Claim]]]:
-        """Each photo's id with the claims that one reader makes on one of its questions."""
-        groups: dict[tuple[int, int, str], list[Claim]] = defaultdict(list)
+    def _by_case(self, claims: list[Claim]) -> list[tuple[Known, list[Claim]]]:
+        """Each photo with the claims that one reader makes on one of its questions."""
+        finder = PhotoFinder(self.importer, [claim.photo for claim in claims])
+        groups: dict[tuple[Known, int, str], list[Claim]] = defaultdict(list)
         for claim in claims:
-            found = self._names.find(claim.photo, in_any_folder=True)
-            if len(found) == 1:
-                groups[found[0].id, claim.question.pk, claim.reader.casefold()].append(claim)
-            else:
-                cause = self._not_one(claim.photo, found)
-                self._record([claim], Verdict.REFUSED, located(claim.place, cause).message)
-        return [(photo_id, group) for (photo_id, _, _), group in groups.items()]
-
-    def _not_one(self, name: str, found: list[_Known]) -> Message:
-        if not found:
-            return Message(
-                'The study has no photo named "{name}". Import the photo first, or correct the '
-                "name.",
-                name=name,
-            )
-        if self.importer.blind:
-            return Message('"{name}" fits more than one photo. Write its whole path.', name=name)
-        return Message(
-            '"{name}" fits {count} photos, such as {photos}. Use the whole path of one, or the id '
-            "in brackets.",
-            name=name,
-            count=len(found),
-            photos=", ".join(f"{p.name} ({p.export_id})" for p in found[:_CANDIDATES_SHOWN]),
-        )
+            try:
+                photo = finder.find(claim.photo, claim.other_name)
+                groups[photo, claim.question.pk, claim.reader.casefold()].append(claim)
+            except Refusal as refusal:
+                self._record(
+                    [claim], Verdict.REFUSED, located(claim.place, refusal.message).message
+                )
+        return [(photo, group) for (photo, _, _), group in groups.items()]
 
     def _store(self, photo_id: int, claim: Claim, answer: Answer) -> tuple[Verdict, Message | None]:
         cases = Case.objects.filter(photo_id=photo_id, question=claim.question)
@@ -195,11 +201,21 @@ class _Labeling:
             verdict = verdict if verdict is Verdict.REFUSED else Verdict.SKIPPED
 
 
-def _answer(case: tuple[int, list[Claim]]) -> Answer:
-    _, (first, *others) = case
-    answer = first.answer()
+def _scaling(claim: Claim, photo: Known) -> Message | None:
+    if claim.drawn_on in (None, photo.size):
+        return None
+    return Message(
+        "Drawn on a copy of {got} pixels, and scaled to the photo's {wanted}.",
+        got=str(claim.drawn_on),
+        wanted=str(photo.size),
+    )
+
+
+def _answer(case: tuple[Known, list[Claim]]) -> Answer:
+    photo, (first, *others) = case
+    answer = first.answer(photo.size)
     for other in others:
-        if other.answer() != answer:
+        if other.answer(photo.size) != answer:
             raise Refusal(
                 "{one} and {other} give different answers for the same photo. Keep one, or name "
                 "the reader of each.",

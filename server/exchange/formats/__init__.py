@@ -1,11 +1,24 @@
 """The formats in which labels come in and studies go out. A new one is a module and a line here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
+from ml.answers import Kind
 from server.exchange.claims import Claims, Wanted
-from server.exchange.formats import folder, masks, table
-from server.exchange.selection import Selection
+from server.exchange.formats import (
+    bbox_label_tool,
+    coco,
+    cvat,
+    folder,
+    label_studio,
+    labelme,
+    masks,
+    table,
+    voc,
+    yolo,
+)
+from server.exchange.formats.package import Files
+from server.exchange.selection import Capacity, Selection
 from server.exchange.sources import Source
 
 
@@ -15,14 +28,43 @@ class Reader:
     read: Callable[[list[Source], Wanted], Claims]
 
 
+@dataclass(frozen=True, slots=True)
+class Writer:
+    """`suffix` is that of its first file, where that one is of use by itself."""
+
+    write: Callable[[Selection], Files]
+    capacity: Capacity
+    suffix: str = ""
+
+
 # Unless a format is named, the first that recognizes the files reads them.
 READERS = {
+    "label-studio": Reader(label_studio.recognizes, label_studio.read),
+    "labelme": Reader(labelme.recognizes, labelme.read),
+    "coco": Reader(coco.recognizes, coco.read),
+    "cvat": Reader(cvat.recognizes, cvat.read),
+    "voc": Reader(voc.recognizes, voc.read),
+    "yolo": Reader(yolo.recognizes, yolo.read),
+    "yolo-seg": Reader(yolo.recognizes, yolo.read),
+    "bbox-label-tool": Reader(bbox_label_tool.recognizes, bbox_label_tool.read),
     "masks": Reader(masks.recognizes, masks.read),
     "table": Reader(table.recognizes, table.read),
+    "csv": Reader(table.recognizes, table.read),
+    "xlsx": Reader(table.recognizes, table.read),
     "folder": Reader(folder.recognizes, folder.read),
 }
 
-# Each yields the relative path and the content of one file at a time.
-WRITERS: dict[str, Callable[[Selection], Iterator[tuple[str, bytes]]]] = {
-    "folder": folder.write,
+_TABLES = Capacity([Kind.CHOICE, Kind.BOXES], photos=False)
+WRITERS = {
+    "folder": Writer(folder.write, Capacity()),
+    "coco": Writer(coco.write, Capacity(), ".json"),
+    "yolo": Writer(yolo.write, Capacity([Kind.BOXES], needs_all=True)),
+    "yolo-seg": Writer(yolo.write, Capacity([Kind.MASK], needs_all=True)),
+    "masks": Writer(masks.write, Capacity([Kind.MASK])),
+    "csv": Writer(table.write_csv, _TABLES, ".csv"),
+    "xlsx": Writer(table.write_xlsx, _TABLES, ".xlsx"),
 }
+
+
+def recognize(files: list[Source]) -> str:
+    return next(name for name, reader in READERS.items() if reader.recognizes(files))

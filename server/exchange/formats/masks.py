@@ -1,12 +1,27 @@
 """Masks as pictures, each named after its photo. A folder may have their question's key."""
 
+import base64
 from functools import partial
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ml.answers import Kind, Mask
-from ml.imaging.masks import decode_mask
+from ml.imaging.masks import decode_mask, encode_mask
+from ml.imaging.pictures import open_upright
 from ml.messages import Refusal
-from server.exchange.claims import Claim, Claims, Wanted
+from server.exchange.claims import Claim, Claims, Size, Wanted
+from server.exchange.documents import damaged
+from server.exchange.formats.package import (
+    Files,
+    description_files,
+    is_description,
+    lies_with_photos,
+    photo_files,
+    reader_folder,
+)
 from server.exchange.names import is_export_id, without_suffix
+from server.exchange.selection import Selection
 from server.exchange.sources import Source
 from server.exchange.tables import located
 
@@ -22,22 +37,46 @@ def is_picture(file: Source) -> bool:
     return without_suffix(file.name) != file.name
 
 
-def lies_with_photos(file: Source) -> bool:
-    return file.name.split("/")[-2:-1] == ["photos"]
-
-
 def read(files: list[Source], wanted: Wanted) -> Claims:
-    by_key = {q.key: q for q in wanted.questions if q.kind == Kind.MASK}
-    for file in files:
+    of_photos = [file for file in files if lies_with_photos(file) or is_description(file)]
+    passed = set(of_photos) if len(of_photos) < len(files) else set()
+    for file in (file for file in files if file not in passed):
         parts = without_suffix(file.name).split("/")
-        named = map(by_key.get, reversed(parts[:-1]))
+        named = (wanted.named(folder, Kind.MASK) for folder in reversed(parts[:-1]))
         question = next(filter(None, named), None) or wanted.sole(Kind.MASK)
         if wanted.includes(question):
             yield Claim(file.name, file.name, "/".join(parts), question, partial(_mask, file))
 
 
-def _mask(file: Source) -> Mask:
+def _mask(file: Source, photo: Size) -> Mask:
     try:
         return Mask.from_array(decode_mask(file.read()))
     except Refusal as refusal:
         raise located(file.name, refusal.message) from refusal
+
+
+def embedded_mask(text: str) -> NDArray[np.bool_]:
+    """A picture in Base64, as labeling tools keep a mask. It may be cropped to the region."""
+    try:
+        picture = open_upright(base64.b64decode(text.rpartition(",")[2]))
+    except ValueError as error:
+        raise damaged(error) from error
+    opaque = not picture.has_transparency_data
+    strength = np.asarray(picture.convert("L") if opaque else picture.convert("RGBA").split()[3])
+    inside: NDArray[np.bool_] = strength > strength.max() / 2
+    return inside
+
+
+def write(selection: Selection) -> Files:
+    yield from photo_files(selection, "photos")
+    yield from mask_files(selection)
+    yield from description_files(selection)
+
+
+def mask_files(selection: Selection) -> Files:
+    for reader in selection.readers:
+        for photo in selection.answered(reader, Kind.MASK):
+            for key, mask in photo.answers.items():
+                assert isinstance(mask, Mask)
+                name = f"{reader_folder(reader)}masks/{key}/{photo.id}.png"
+                yield name, encode_mask(mask.to_array())

@@ -10,10 +10,11 @@ from ml.answers import Kind, from_json
 from ml.dataset.manifest import Split
 from ml.dataset.read import Dataset
 from server.audit.models import Event
-from server.exchange.selection import Selection
+from server.exchange.selection import Capacity, Scope, Selection
 from server.labeling.imported import import_final
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Purpose
+from server.photos.models import Photo
 from tests.server.clinic import QUESTIONS, Clinic, boxes, choice, rectangle
 from tests.server.exchange.bringing import run
 
@@ -81,12 +82,13 @@ def test_patients_without_consent_to_share_are_left_out_and_named_only_to_the_ex
 def test_a_withdrawal_takes_effect_in_a_running_export(clinic):
     clinic.photo()
     last = clinic.photo()
-    selection = Selection(clinic.study, None)
-    entries = selection.entries()
+    selection = Selection(clinic.study, None, Scope(), Capacity())
+    entries = selection.pictures()
     next(entries)
     record_consent(last.patient, Statement([Purpose.SHARE], "", given=False), None)
     assert list(entries) == []
-    assert len(selection.manifest.notes["photos_withdrawn_while_exporting"]) == 1
+    assert last.pk not in [photo.number for photo in selection.photos()]
+    assert selection.withdrawn == [last.pk]
 
 
 def test_names_and_codes_leave_only_when_asked_for(labeled, tmp_path):
@@ -126,3 +128,10 @@ def test_an_export_never_mixes_with_older_files_and_is_never_empty(clinic, tmp_p
     (tmp_path / "old.png").touch()
     assert "not empty" in export(tmp_path, status=1)["error"]
     assert [path.name for path in tmp_path.iterdir()] == ["old.png"]
+
+
+def test_an_excluded_photo_stays_behind_and_is_not_blamed_on_consent(clinic, labeled, tmp_path):
+    Photo.objects.filter(pk=clinic.photo().pk).update(withheld=True)
+    report = export(tmp_path)
+    assert (report["photos"], report["left_out"]) == (1, [])
+    assert "Photos left out, as excluded or as undecided duplicates: 1." in report["notes"]

@@ -1,11 +1,11 @@
 import numpy as np
-import pytest
 
 from ml.imaging.masks import encode_mask
 from server.accounts.users import find_user
 from server.labeling.models import Adjudication
 from tests.server.clinic import HEIGHT, WIDTH, boxes, choice, rectangle
-from tests.server.exchange.bringing import refusals, run, write
+from tests.server.exchange.bringing import refusals
+from tests.server.exchange.labels.stored import labels
 
 BOX_HEADER = "photo,x,y,width,height\n"
 
@@ -14,20 +14,6 @@ def mask(x=8, height=HEIGHT):
     inside = np.zeros((height, WIDTH), bool)
     inside[10:30, x : x + 20] = True
     return encode_mask(inside)
-
-
-@pytest.fixture
-def bring(clinic, tmp_path_factory):
-    def bring(files, *options, status=0):
-        folder = write(tmp_path_factory.mktemp("labels"), files)
-        return run("import", "labels", "pilot", folder, *options, status=status)
-
-    return bring
-
-
-def labels(clinic, question):
-    final = clinic.study.cases.filter(question__key=question, status="final")
-    return dict(final.values_list("photo__name", "label__answer"))
 
 
 def test_masks_find_their_photos_by_path_or_unique_stem_and_go_in_once(clinic, bring):
@@ -92,7 +78,7 @@ def test_a_reader_column_gives_readings_by_people_who_cannot_sign_in(clinic, bri
     assert (bring(files)["added"], bring(files)["skipped"]) == (5, 5)
     assert (clinic.case(agreed).status, clinic.case(split).status) == ("final", "disputed")
     assert not find_user("Li").has_usable_password()
-    assert "its rows are readings" in bring(files, "--final", status=1)["error"]
+    assert "its labels are readings" in bring(files, "--final", status=1)["error"]
 
 
 def test_a_named_reader_casts_one_vote(clinic, bring):
