@@ -18,14 +18,14 @@ from server.api.jobs import JobSerializer, StoredMessageField
 from server.api.paging import page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
-from server.audit.models import audit
 from server.config.language import say
 from server.labeling.dashboard.table import NOT_A_DEVICE
+from server.patients.releases import Release, record_release
 from server.registry.description import lineage, model_card, settings_for
 from server.registry.files import ONNX, check_stored
 from server.registry.live import check_usable, demote, promote
 from server.registry.models import Model
-from server.registry.overview import cautions, check_may_run, subject_of
+from server.registry.overview import cautions, check_may_run, subject_of, teachers
 from server.registry.retraining import retrain
 from server.registry.runs import LARGEST_SEED, Order, Promotion
 
@@ -220,7 +220,7 @@ class ModelOnnxView(OneModelView):
         check_may_run(subject_of(found), self.member)
         file = found.files.get(name=ONNX)
         check_stored(file)
-        audit(self.study.pk, self.user, "model.download", model=found.pk)
+        record_release(self.study.pk, self.user, Release.MODEL, teachers(found), model=found.pk)
         content = default_storage.open(file.stored)
         return FileResponse(content, as_attachment=True, filename=self.file_name(".onnx"))
 

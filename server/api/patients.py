@@ -1,22 +1,20 @@
-"""Patients and their consent."""
+"""Patients and their attributes."""
 
 from typing import Any
 
-from django.db import transaction
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ml.messages import Refusal
 from server.api.paging import PageQuery, page_of, page_response
-from server.api.parsing import LARGEST_ID, parsed
+from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
+from server.audit.models import Thing
+from server.audit.views import audit_view
 from server.labeling import browsing
-from server.patients.consent import Statement, record_consent
-from server.patients.models import Purpose, Split
+from server.patients.models import Patient, Purpose, Split
 from server.patients.patients import LONGEST_CODE, LONGEST_SITE, enroll, set_attributes
-from server.registry.live import retire_lapsed
 from server.studies.models import STAFF, Role
 
 
@@ -78,9 +76,13 @@ class PatientsView(PatientResource):
         found = browsing.patients(
             self.member, search=query.get("search", ""), lacks=query.get("lacks")
         )
-        return page_response(
-            found, query, PatientSerializer, lambda page: map(browsing.patient_row, page)
-        )
+
+        def rows(page: list[Patient]) -> list[browsing.PatientRow]:
+            ids = [patient.pk for patient in page]
+            audit_view(self.study.pk, self.user, "list.view", Thing.PATIENT, ids)
+            return [browsing.patient_row(patient) for patient in page]
+
+        return page_response(found, query, PatientSerializer, rows)
 
     @allow(Role.COORDINATOR)
     @extend_schema(request=NewPatientSerializer, responses={201: PatientSerializer})
@@ -109,59 +111,7 @@ class PatientView(PatientResource):
         return self.show(patient)
 
 
-class ConsentHistoryView(StudyView):
-    class ConsentEventSerializer(serializers.Serializer[Any]):
-        purpose = serializers.ChoiceField(Purpose.values)
-        given = serializers.BooleanField()
-        date = serializers.DateField()
-        expires = serializers.DateField(allow_null=True)
-        reference = serializers.CharField(allow_blank=True)
-        recorded_by = serializers.CharField(source="recorded_by.username", allow_null=True)
-        created_at = serializers.DateTimeField()
-
-    @allow(Role.LEAD, Role.COORDINATOR)
-    @extend_schema(responses=ConsentEventSerializer(many=True))
-    def get(self, request: Request, study: str, patient: int) -> Response:
-        """A patient's consent record, newest first."""
-        events = self.study.patients.get(pk=patient).consent_events.select_related("recorded_by")
-        return Response(self.ConsentEventSerializer(events.order_by("-pk"), many=True).data)
-
-
-class ConsentView(StudyView):
-    class StatementSerializer(serializers.Serializer[Any]):
-        patients = serializers.ListField(
-            child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
-            min_length=1,
-            max_length=500,
-        )
-        purposes = purposes_field(allow_empty=False)
-        given = serializers.BooleanField(default=True, help_text="False takes consent back.")
-        reference = serializers.CharField(max_length=200, help_text="Where it is on file.")
-        date = serializers.DateField(required=False, help_text="Today, by default.")
-        expires = serializers.DateField(required=False, allow_null=True, help_text="Its last day.")
-
-    class RecordedSerializer(serializers.Serializer[Any]):
-        patients = serializers.IntegerField(help_text="For how many it was not on record yet.")
-
-    @allow(Role.COORDINATOR)
-    @extend_schema(request=StatementSerializer, responses=RecordedSerializer)
-    def post(self, request: Request, study: str) -> Response:
-        """Record that patients gave consent, or took it back. It takes effect at once."""
-        given = parsed(self.StatementSerializer, request.data)
-        ids = set(given.pop("patients"))
-        patients = self.study.patients.filter(pk__in=ids).order_by("pk")
-        if unknown := ids - {patient.pk for patient in patients}:
-            raise Refusal("This study has no patient #{id}.", id=min(unknown))
-        statement = Statement(**given)
-        with transaction.atomic():
-            recorded = sum(record_consent(patient, statement, self.user) for patient in patients)
-        retire_lapsed(self.study)
-        return Response({"patients": recorded})
-
-
 urlpatterns = [
     study_path("patients", PatientsView),
     study_path("patients/<int:patient>", PatientView),
-    study_path("patients/<int:patient>/consent", ConsentHistoryView),
-    study_path("consent", ConsentView),
 ]

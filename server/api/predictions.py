@@ -21,6 +21,8 @@ from server.api.models import NoticeField, ScoresSerializer
 from server.api.paging import page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
+from server.config.language import say
+from server.datasets.moves import score_cautions
 from server.datasets.targets import find_subject
 from server.exchange.outside_results import score_outside
 from server.exchange.predicting import predict_files
@@ -83,7 +85,11 @@ class ScoringSerializer(ScoresSerializer):
     photos = serializers.IntegerField()
     created_by = serializers.CharField(source="created_by.username", allow_null=True)
     created_at = serializers.DateTimeField()
+    cautions = serializers.SerializerMethodField(help_text="What has put it in doubt since.")
     notice = NoticeField()
+
+    def get_cautions(self, scoring: Scoring) -> list[str]:
+        return [say(caution) for caution in score_cautions(scoring.dataset, scoring.site)]
 
 
 class WhatToScoreSerializer(serializers.Serializer[Any]):

@@ -9,6 +9,7 @@ from server.cli.command import Command, Outcome
 from server.cli.models import as_data, as_table
 from server.cli.progress import progress_bar
 from server.cli.waiting import wait_for
+from server.datasets.moves import score_cautions
 from server.datasets.targets import find_subject
 from server.exchange.outside_results import score_outside
 from server.exchange.predicting import predict_files, write_predictions
@@ -109,6 +110,7 @@ def score(key: str, target: str, site: str, predictions: Path | None) -> Outcome
         job = wait_for(request_scoring(subject, site, None))
         scoring = Scoring.objects.get(pk=job.result["scoring"])
         what = Message("Model {model}", model=job.params["model"])
+    notes = score_cautions(scoring.dataset, scoring.site)
     data = {
         "model": scoring.model_id,
         "target": target,
@@ -118,6 +120,7 @@ def score(key: str, target: str, site: str, predictions: Path | None) -> Outcome
         "test": as_data(scoring.metrics),
         "dataset": scoring.dataset_id,
         "fingerprint": scoring.dataset.fingerprint,
+        "cautions": notes,
         "notice": NOT_A_DEVICE,
     }
     scored = Message(
@@ -126,4 +129,5 @@ def score(key: str, target: str, site: str, predictions: Path | None) -> Outcome
         photos=scoring.photos,
         fingerprint=scoring.dataset.fingerprint[:12],
     )
-    return Outcome(data, [scored, as_table({site or "test": scoring.metrics}), NOT_A_DEVICE])
+    table = as_table({site or "test": scoring.metrics})
+    return Outcome(data, [scored, table, *notes, NOT_A_DEVICE])

@@ -2,15 +2,14 @@
 
 from django.db import models
 
-from server.patients.models import Purpose, consents
-from server.photos.models import Photo
+from server.patients.models import Purpose
+from server.photos.models import Photo, usable
 
 
 class SceneQuerySet(models.QuerySet["Scene"]):
     def consented(self) -> "SceneQuerySet":
         """A worker reads the photo, which needs `train`, for a reader, who needs `label`."""
-        path = "photo__patient__"
-        return self.filter(consents(Purpose.TRAIN, path), consents(Purpose.LABEL, path))
+        return self.filter(usable(Purpose.TRAIN, "photo__"), usable(Purpose.LABEL, "photo__"))
 
 
 class Scene(models.Model):

@@ -5,6 +5,7 @@ import random
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
+from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.eligibility import Desk
 from server.labeling.models import Assignment, Case, CaseQuerySet, Seat, Status
@@ -75,4 +76,5 @@ def _lease(
             capacity=question.seats,
             lease_until=desk.now + seats.LEASE,
         )
+        audit(case.study_id, desk.member.user, "photo.view", photo=case.photo_id)
     return assignment

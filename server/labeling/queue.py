@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
+from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.consensus import URGENT
 from server.labeling.eligibility import Desk
@@ -102,6 +103,8 @@ def _lease(desk: Desk, first: Case, question: Question) -> Assignment | None:
     ]
     lost = {seat.case_id: seat for seat in present if seat.reader_id == desk.member.user_id}
     assignment = _assignment(desk, first.photo_id, bound, list(lost.values()))
+    # In this transaction it costs no commit, and the request for the picture has nothing to write.
+    audit(desk.member.study_id, desk.member.user, "photo.view", photo=first.photo_id)
     proposals = _proposals(cases)
     for case in cases:
         seat = lost.get(case.pk) or Seat(case=case, round=case.round, reader=desk.member.user)

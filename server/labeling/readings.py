@@ -9,6 +9,7 @@ from django.utils import timezone
 from ml import answers
 from ml.answers import Answer
 from ml.messages import Refusal
+from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.blinding import revealed_to
 from server.labeling.checks import check_answer
@@ -40,6 +41,7 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
     )
     own = assignment.seats.annotate(asked_again=seats.asked_again())
     asked = {cases[seat.case_id].question.key: seat for seat in own}
+    stored = []
     for reply in replies:
         seat = asked.pop(reply.question, None)
         if seat is None:
@@ -67,8 +69,11 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
                 key=reply.question,
             )
         add_reading(seat, reply.answer, seconds=reply.seconds)
+        stored.append(case.pk)
         if seat.kind == Seat.Kind.REGULAR:
             settle(case)
+    if stored:
+        audit(member.study_id, member.user, "case.read", cases=stored)
     seats.release(Seat.objects.filter(pk__in=[seat.pk for seat in asked.values()]))
     if assignment.submitted_at is None:
         assignment.submitted_at = timezone.now()
@@ -98,7 +103,9 @@ def add_reading(
 def skip(assignment: Assignment) -> None:
     """Leave a photo to the others. It comes back only when the reader asks for their skips."""
     _lock(assignment)
-    assignment.seats.filter(revision=0).update(skipped=True, number=None, lease_until=None)
+    unanswered = assignment.seats.filter(revision=0, skipped=False)
+    if unanswered.update(skipped=True, number=None, lease_until=None):
+        audit(assignment.study_id, assignment.reader, "photo.skip", photo=assignment.photo_id)
 
 
 def bring_back_skipped(member: Member) -> None:
@@ -106,10 +113,12 @@ def bring_back_skipped(member: Member) -> None:
     own.filter(skipped=True).update(skipped=False)
 
 
+@transaction.atomic
 def leave_note(assignment: Assignment, text: str) -> None:
     note = {"photo_id": assignment.photo_id, "author_id": assignment.reader_id, "text": text}
     if not Note.objects.filter(**note).exists():
         Note.objects.create(**note)
+        audit(assignment.study_id, assignment.reader, "note.add", photo=assignment.photo_id)
 
 
 def _lock(assignment: Assignment) -> dict[int, Case]:

@@ -4,22 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.template.loader import render_to_string
-from django.utils import translation
-
 from ml.estimate import Estimate
 from ml.evaluation.scores import Scores
 from ml.messages import Message
-from server.config.language import say
 from server.datasets.census import Census
+from server.datasets.provenance import left_out
 from server.datasets.targets import is_blind
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.registry.models import Model
 from server.registry.overview import cautions, subject_of
+from server.registry.printing import Rows, printable
 from server.studies.models import Member
-
-Text = Message | str
-Rows = list[tuple[Text, Text]]
 
 METRICS = {
     "dice": Message("Dice"),
@@ -76,7 +70,7 @@ def model_card(model: Model, viewer: Member | None) -> str:
     sections: list[tuple[Message, Rows]] = [
         (SPLITS["test"], _scores(model.card.test, Message("Not yet scored"))),
         (SPLITS["validation"], _scores(model.card.validation, Message("Provisional"))),
-        (Message("Data"), _data(model)),
+        (Message("Data"), _data(model, viewer)),
         (Message("Trace"), _trace(model, viewer)),
     ]
     title = Message(
@@ -89,21 +83,7 @@ def model_card(model: Model, viewer: Member | None) -> str:
         "It was trained on one study's photos, to propose answers that a person checks. On "
         "another camera, light or population it may do much worse: score it there first."
     )
-    context = {
-        "language": translation.get_language(),
-        "title": say(title),
-        "notice": say(NOT_A_DEVICE),
-        "cautions": [say(caution) for caution in [use, *cautions(model, viewer)]],
-        "sections": [
-            (say(heading), [[_said(cell) for cell in row] for row in rows])
-            for heading, rows in sections
-        ],
-    }
-    return render_to_string("registry/card.html", context)
-
-
-def _said(text: Text) -> str:
-    return say(text) if isinstance(text, Message) else text
+    return printable(title, [use, *cautions(model, viewer)], sections)
 
 
 def _scores(scores: Scores | None, absent: Message) -> Rows:
@@ -112,12 +92,11 @@ def _scores(scores: Scores | None, absent: Message) -> Rows:
     return [(METRICS[name], in_words(figure)) for name, figure in scores.metrics.items()]
 
 
-def _data(model: Model) -> Rows:
+def _data(model: Model, viewer: Member | None) -> Rows:
     census = Census.from_json(model.dataset.census)
     rows: Rows = [
         (Message("Patients enrolled"), str(census.flow.enrolled)),
-        (Message("Without consent to train"), str(census.flow.no_consent)),
-        (Message("Without a final label"), str(census.flow.not_final)),
+        *((why, str(patients)) for why, patients in left_out(model.dataset, viewer)),
         (Message("Patients used"), str(census.flow.used)),
     ]
     for share in census.splits:

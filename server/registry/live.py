@@ -7,8 +7,8 @@ from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.targets import Subject
 from server.labeling.proposals import withdraw_proposals
-from server.registry.models import Loop, Model
-from server.registry.runs import cancel_automatic, request_proposals
+from server.registry.models import Model
+from server.registry.runs import cancel_automatic, request_proposals, request_replacement
 from server.studies.models import Study
 
 
@@ -79,11 +79,13 @@ def demote(model: Model, by: User | None) -> None:
 
 
 def retire_lapsed(study: Study) -> None:
-    """Stop the live models whose consent has lapsed, and have the loop train clean ones."""
-    for model in study.models.filter(live=True).lapsed():
+    """Stop the live models whose consent has lapsed, and have clean ones trained."""
+    lapsed = study.models.filter(live=True).lapsed()
+    # Masks come first, because their models help to train the questions that lie within them.
+    for model in sorted(lapsed, key=lambda model: model.card.target.within is not None):
         with transaction.atomic():
-            if _stand_down(model, None, "model.retire") and model.question:
-                Loop.objects.filter(question=model.question).update(trained_at=0, tried_at=0)
+            if _stand_down(model, None, "model.retire"):
+                request_replacement(model)
 
 
 @transaction.atomic

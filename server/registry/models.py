@@ -12,7 +12,10 @@ from server.studies.models import Question, Study
 
 
 class Pretraining(models.Model):
-    """A backbone that has learned from a dataset's photos alone. `stored` names its file."""
+    """A backbone that has learned from a dataset's photos alone. `stored` names its file.
+
+    It is empty once one of those patients has been erased.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="pretrainings")
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="+")

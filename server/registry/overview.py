@@ -7,8 +7,11 @@ from ml.messages import Message, Refusal
 from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.table import recipe_names
 from server.datasets.census import Census, take_census
+from server.datasets.models import Item
+from server.datasets.moves import score_cautions
 from server.datasets.targets import Subject, find_subject, is_blind, kind_of
 from server.jobs.models import Job
+from server.patients.models import Split
 from server.registry.live import live_model
 from server.registry.loop import loop_of, next_at
 from server.registry.models import Model
@@ -72,6 +75,12 @@ def subject_of(model: Model) -> Subject:
     return model.question or find_subject(model.study, model.target)
 
 
+def teachers(model: Model) -> list[int]:
+    """The ids of the patients whom it has learned from, itself or through its ancestors."""
+    items = Item.objects.filter(dataset__in=model.sources.all()).exclude(split=Split.TEST)
+    return list(items.values_list("photo__patient", flat=True).distinct())
+
+
 def cautions(model: Model, viewer: Member | None) -> list[Message]:
     card, found = model.card, []
     if model.has_lapsed:
@@ -107,7 +116,7 @@ def cautions(model: Model, viewer: Member | None) -> list[Message]:
                 needed=FEW_LABELS,
             )
         )
-    return found + _unseen_options(model, viewer)
+    return found + score_cautions(model.dataset) + _unseen_options(model, viewer)
 
 
 def _unseen_options(model: Model, viewer: Member | None) -> list[Message]:

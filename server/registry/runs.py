@@ -54,6 +54,18 @@ def enqueue_training(study: Study, order: Order, by: User | None) -> Job:
     return enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title, by=by)
 
 
+def request_replacement(model: Model) -> None:
+    """Train the like of a model that has lapsed, unless a run that can go live is under way."""
+    study, trace = model.study, model.card.trace
+    Loop.objects.filter(question__study=study, question__key=model.target).update(
+        trained_at=0, tried_at=0
+    )
+    if not trainings(study, model.target).exclude(params__promote=Promotion.NEVER).exists():
+        order = Order(model.target, trace.recipe, Budget(trace.budget), seed=trace.seed)
+        title = Message("Replace {target}, whose consent has lapsed", target=model.target)
+        enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title)
+
+
 def request_proposals(model: Model) -> None:
     if model.question and not model.question.retired:
         title = Message("Propose answers for {target}", target=model.target)

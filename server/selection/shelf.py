@@ -14,7 +14,8 @@ from safetensors.numpy import load, save
 from ml.answers import Mask
 from ml.dataset.samples import Description, Example, Sample
 from server.labeling.models import Case
-from server.patients.models import Purpose, consents
+from server.patients.models import Purpose
+from server.photos.models import usable
 from server.selection.models import Features
 
 RELEASE = version("glossa")
@@ -72,7 +73,7 @@ class StoredShelf:
 
     def load(self, maker: str, photo_ids: Sequence[int]) -> dict[int, Description]:
         """Whatever there is for those of the photos that consent to training now."""
-        rows = self._rows(maker, photo_ids).filter(consents(Purpose.TRAIN, "photo__patient__"))
+        rows = self._rows(maker, photo_ids).filter(usable(Purpose.TRAIN, "photo__"))
         contents = rows.values_list("photo_id", "content").iterator()
         return {photo: load(bytes(content)) for photo, content in contents if content is not None}
 

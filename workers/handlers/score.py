@@ -1,7 +1,5 @@
 """Score a model on today's test patients."""
 
-from functools import partial
-
 from server.datasets.contents import check_consent
 from server.datasets.freezing import freeze
 from server.datasets.targets import find_subject
@@ -22,10 +20,15 @@ def run(job: JobContext) -> None:
     dataset = freeze(subject, job.started_by)
     examples = [labeled.example(model.card.target) for labeled in held_for_test(dataset, site)]
     shelf = StoredShelf(model.card.target.within)
-    progress = WhileConsented(job, partial(check_consent, dataset))
+
+    def check() -> None:
+        check_consent(dataset)
+        check_usable(model)
+
+    progress = WhileConsented(job, check)
     with loaded(model, job.scratch) as predictor:
         sitting = examine(predictor, shelf.hold_all(examples), progress)
     with job.finishing() as result:
-        check_consent(dataset)
+        check()
         record_trials(model, dataset, sitting)
         result["scoring"] = record_scoring(dataset, model, site, sitting.scores, job.started_by).pk

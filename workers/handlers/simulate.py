@@ -1,5 +1,7 @@
 """Replay a question's labeled train and validation patients in several orders."""
 
+from functools import partial
+
 from ml.answers import Kind
 from ml.messages import Refusal
 from ml.recipes.contract import Stage
@@ -12,6 +14,7 @@ from server.patients.models import Split
 from server.selection.learning import Lesson, learner_for
 from server.selection.models import Simulation
 from server.selection.shelf import StoredShelf
+from workers.consent import WhileConsented
 from workers.context import JobContext
 from workers.describing import Describer
 
@@ -25,14 +28,15 @@ def run(job: JobContext) -> None:
     lessons = [Lesson(item.photo_id, item.patient_id, item.labels[question.key]) for item in items]
     describer = Describer(job, Kind(question.kind), polite=False)
     photos = [lesson.photo for lesson in lessons]
-    describer.fill(StoredShelf(question.within_key), photos, Stage(job, 0, 0.4))
+    progress = WhileConsented(job, partial(check_consent, dataset))
+    describer.fill(StoredShelf(question.within_key), photos, Stage(progress, 0, 0.4))
     learner, _ = learner_for(question, describer.maker, lessons)
     if learner is None:
         raise Refusal(
             'No labeled photo has anything inside its "{within}" mask. Correct those masks first.',
             within=question.within_key or "",
         )
-    curves = simulate(learner, Plan(**job.params["plan"]), Stage(job, 0.4, 1))
+    curves = simulate(learner, Plan(**job.params["plan"]), Stage(progress, 0.4, 1))
     with job.finishing() as result:
         check_consent(dataset)
         result["simulation"] = Simulation.objects.create(

@@ -13,7 +13,7 @@ from ml.recipes.training import train
 from server.datasets.census import take_census
 from server.datasets.contents import ConsentEnded, consented, write_folder
 from server.datasets.freezing import freeze
-from server.datasets.targets import bounding_mask, find_subject
+from server.datasets.targets import bounding_mask, find_subject, needed_by
 from server.patients.models import Split
 from server.registry.files import fetch_folder, loaded, store_folder
 from server.registry.live import live_model
@@ -46,7 +46,7 @@ def _prepare(job: JobContext, order: Order) -> Origin:
     subject = find_subject(job.study, order.target)
     order = replace(order, recipe=recipe_for(subject, order.recipe))
     check_trainable(subject, take_census(subject))
-    dataset = freeze(subject, job.started_by)
+    dataset = freeze(subject, job.started_by, needed_by(subject, order.recipe))
     job.log(
         Message(
             "Dataset {dataset} holds {photos} photos.",

@@ -10,11 +10,11 @@ from ml.agreement.votes import dawid_skene, majority
 from ml.answers import Kind
 from ml.dataset.tables import encode_table
 from ml.messages import Message, Refusal
-from server.audit.models import audit
 from server.labeling.blinding import has_hidden_case
 from server.labeling.dashboard.scope import Scope
 from server.labeling.dashboard.sources import ratings_of
 from server.patients.models import Purpose
+from server.patients.releases import Release, record_release
 
 
 class Method(StrEnum):
@@ -77,7 +77,10 @@ def export_likeliest(scope: Scope, method: Method) -> Likeliest:
             "pk", "photo", "photo__name", "nameless"
         )
     }
-    result = likeliest(ratings_of(question, scope.this_round, fewest=1), method, names)
+    ratings = ratings_of(question, scope.this_round, fewest=1)
+    result = likeliest(ratings, method, names)
+    rated = set(ratings.items)
+    patients = [pk for case, pk in shared.values_list("pk", "photo__patient") if str(case) in rated]
     by = viewer.user if viewer else None
-    audit(question.study_id, by, "agreement.export", question=question.key, photos=len(result.rows))
+    record_release(question.study_id, by, Release.AGREEMENT, patients, question=question.key)
     return result

@@ -1,0 +1,59 @@
+"""Recording what patients said, and acting at once on a withdrawal."""
+
+import re
+from collections.abc import Collection
+
+from django.db import transaction
+
+from ml.messages import Refusal
+from server.accounts.models import User
+from server.labeling.proposals import withdraw_proposals
+from server.patients.consent import Statement, record_consent
+from server.patients.models import Patient
+from server.photos.models import find_patient
+from server.registry.live import retire_lapsed
+from server.registry.runs import request_proposals
+from server.studies.models import Study
+from server.withdrawal.impact import descendants
+
+
+def id_in(name: str) -> int | None:
+    """Where a code is hidden or erased, a patient goes by their id, as in "#12"."""
+    return int(name[1:]) if re.fullmatch(r"#[0-9]{1,18}", name) else None
+
+
+def patient_named(study: Study, name: str) -> Patient:
+    if patient := find_patient(study, name) or study.patients.filter(pk=id_in(name) or 0).first():
+        return patient
+    raise Refusal(
+        'The study {study} has no patient "{name}". Check the code: 007 is not 7.',
+        study=study.key,
+        name=name,
+    )
+
+
+def record_statement(
+    study: Study, patients: Collection[Patient], statement: Statement, by: User | None
+) -> int:
+    """Counts the patients for whom it was news.
+
+    Queues, pictures, jobs and exports ask the consent gate themselves. Only what a model has
+    proposed already must be taken back.
+    """
+    with transaction.atomic():
+        in_order = sorted(patients, key=lambda patient: patient.pk)
+        recorded = sum(record_consent(patient, statement, by) for patient in in_order)
+    retire_lapsed(study)
+    _recall_older_proposals(study, patients)
+    return recorded
+
+
+def _recall_older_proposals(study: Study, patients: Collection[Patient]) -> None:
+    """A model's proposals stay until its successor has replaced them, and that may be clean."""
+    lapsed = list(descendants(patients).lapsed().values_list("pk", flat=True))
+    for question in study.questions.filter(cases__proposal__model_id__in=lapsed).distinct():
+        with transaction.atomic():
+            study.lock()
+            withdraw_proposals(question)
+            for model in question.models.filter(live=True):
+                request_proposals(model)
