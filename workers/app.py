@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models.functions import Now
 
 from server.clicks.embeddings import discard_stale_embeddings
+from server.evaluations.sharing import help_a_run
 from server.jobs import sweeper
 from server.jobs.broker import RUN_JOB, celery_app
 from server.jobs.models import Queue, Worker
@@ -76,7 +77,7 @@ class QueueWorker:
             discard_stale_embeddings()
             tend_live_models()
             rank_due_queues()
-        elif not self._busy and not start_due_training():
+        elif not (self._busy or start_due_training() or help_a_run()):
             start_due_survey()
 
     def _sweep(self) -> None:

@@ -6,7 +6,7 @@ import time
 import uuid
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -15,6 +15,7 @@ from django.db import OperationalError, connection
 from ml.messages import Message
 from server.jobs.attempts import Attempt, Interrupted
 from server.jobs.models import Job, PendingFile
+from server.jobs.queueing import discard
 
 SECONDS_BETWEEN_REPORTS = 0.25
 
@@ -36,7 +37,7 @@ class JobContext:
         self.started_by = job.started_by
         self.device = device
         self.scratch = attempt.scratch
-        self._attempt = attempt
+        self.attempt = attempt
         self._reported_step = ""
         self._quiet_until = 0.0
 
@@ -46,7 +47,7 @@ class JobContext:
         if step.template == self._reported_step and time.monotonic() < self._quiet_until:
             return
         try:
-            self._attempt.renew(progress=min(max(0, float(done)), 1), step=step.to_json())
+            self.attempt.renew(progress=min(max(0, float(done)), 1), step=step.to_json())
         except OperationalError as error:
             if connection.in_atomic_block:
                 raise
@@ -57,11 +58,11 @@ class JobContext:
         self._quiet_until = time.monotonic() + SECONDS_BETWEEN_REPORTS
 
     def log(self, line: Message) -> None:
-        self._attempt.log(line)
+        self.attempt.log(line)
 
     def transaction(self) -> AbstractContextManager[None]:
         """A transaction for work that is worth keeping even if the job never finishes."""
-        return self._attempt.fenced()
+        return self.attempt.fenced()
 
     def store(self, path: Path, folder: str) -> str:
         """Copy a file into storage and return its name. It stays only if this attempt finishes.
@@ -69,15 +70,19 @@ class JobContext:
         Call this outside a transaction, or a crash would roll back the note that finds the file.
         """
         name = f"{folder}/{uuid.uuid4().hex}{path.suffix}"
-        with self._attempt.fenced():
-            PendingFile.objects.create(job_id=self.id, attempt=self._attempt.number, name=name)
+        with self.attempt.fenced():
+            PendingFile.objects.create(job_id=self.id, attempt=self.attempt.number, name=name)
         with path.open("rb") as content:
             default_storage.save(name, File(content))
-        if not self._attempt.held.exists():
+        if not self.attempt.held.exists():
             # The sweeper may have looked for the file before it was there.
             default_storage.delete(name)
             raise Interrupted
         return name
+
+    def forgive_crashes(self) -> None:
+        """A job that keeps getting further does not keep crashing, however often it is killed."""
+        self.attempt.renew(crashes=0)
 
     def keep(self, name: str) -> None:
         """Let a stored file outlive this attempt. Call it in the transaction that records it."""
@@ -85,8 +90,13 @@ class JobContext:
 
     def discard(self, name: str) -> None:
         """Have a stored file deleted, once the transaction that forgets it has committed."""
-        PendingFile.objects.create(job=None, attempt=0, name=name)
+        discard([name])
+
+    def give_way(self, reason: Message) -> NoReturn:
+        """End this attempt, and queue the job behind those that wait."""
+        self.attempt.hand_back(reason)
+        raise Interrupted
 
     def finishing(self) -> AbstractContextManager[dict[str, Any]]:
         """The last transaction, which also ends the job. Fill the dict with the job's result."""
-        return self._attempt.finishing()
+        return self.attempt.finishing()

@@ -13,11 +13,10 @@ from server.api.answers import AnswerSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
-from server.config.language import say
-from server.datasets.census import Census
 from server.datasets.contents import wholly_shown_to, with_answers
 from server.datasets.freezing import freeze
 from server.datasets.models import Dataset, Item
+from server.datasets.provenance import left_out
 from server.datasets.targets import drawn_beside, find_subject, is_blind
 from server.patients.models import Split
 from server.studies.models import Member, Role
@@ -31,10 +30,6 @@ class PatientFlowSerializer(serializers.Serializer[Any]):
     enrolled = serializers.IntegerField()
     no_consent = serializers.IntegerField()
     ineligible = serializers.IntegerField()
-    no_photo = serializers.IntegerField()
-    photos_excluded = serializers.IntegerField()
-    disputed = serializers.IntegerField(help_text="Under `not_final` while you may still read.")
-    not_assessable = serializers.IntegerField(help_text="Likewise.")
     not_final = serializers.IntegerField()
     used = serializers.IntegerField()
 
@@ -70,22 +65,17 @@ class DatasetSerializer(serializers.Serializer[Any]):
     created_at = serializers.DateTimeField()
 
 
-def reasons(census: Census) -> list[dict[str, Any]]:
-    return [{"reason": say(reason), "patients": count} for reason, count in census.left_out()]
-
-
 def dataset_row(dataset: Dataset, viewer: Member) -> dict[str, Any]:
     splits = dataset.census["splits"]
     if is_blind(viewer, find_subject(viewer.study, dataset.target)):
         splits = [share | {"options": None} for share in splits]
-    census = Census.from_json(dataset.census).shown_to(viewer)
     return {
         "id": dataset.pk,
         "target": dataset.target,
         "fingerprint": dataset.fingerprint,
         "photos": dataset.photos,
-        "flow": census.flow,
-        "left_out": reasons(census),
+        "flow": dataset.census["flow"],
+        "left_out": [{"reason": why, "patients": n} for why, n in left_out(dataset, viewer)],
         "questions": [question.key for question in dataset.manifest.questions],
         "splits": splits,
         "lapsed": Dataset.objects.filter(pk=dataset.pk).lapsed().exists(),

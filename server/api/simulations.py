@@ -111,7 +111,7 @@ class LanguageQuery(serializers.Serializer[Any]):
     language = serializers.ChoiceField([code for code, _ in settings.LANGUAGES], required=False)
 
 
-def _in_language(request: Request) -> translation.override:
+def in_language(request: Request) -> translation.override:
     asked = parsed(LanguageQuery, request.query_params)
     return translation.override(asked.get("language", translation.get_language()))
 
@@ -124,7 +124,7 @@ class SimulationReportView(SimulationResource):
         found = self.simulations.get(pk=simulation)
         name = f"{self.study.key}-{found.question.key}-simulation-{found.pk}.html"
         headers = {"Content-Disposition": content_disposition_header(True, name)}
-        with _in_language(request):
+        with in_language(request):
             return HttpResponse(as_html(found), headers=headers)
 
 
@@ -135,7 +135,7 @@ class SimulationPlotView(SimulationResource):
     )
     def get(self, request: Request, study: str, simulation: int) -> HttpResponse:
         found = self.simulations.get(pk=simulation)
-        with _in_language(request):
+        with in_language(request):
             return HttpResponse(as_plot(found), content_type="image/svg+xml")
 
 

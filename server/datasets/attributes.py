@@ -8,7 +8,7 @@ from ml.messages import Refusal
 from server.audit.models import audit
 from server.datasets.eligibility import criteria_of
 from server.datasets.targets import is_blind
-from server.patients.patients import _check as check_value
+from server.patients.patients import check_value
 from server.studies.criteria import check_criterion, check_diagnosis
 from server.studies.models import Attribute, Member
 

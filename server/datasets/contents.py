@@ -36,19 +36,24 @@ class Labeled:
     answers: dict[str, Answer]
 
     def example(self, target: Target) -> Example:
+        label = self.answers.get(target.key) or Choice(str(self.item.attributes[target.key]))
+        assert not isinstance(label, CannotAssess)
+        return Example(self.sample(target), label)
+
+    def sample(self, target: Target) -> Sample:
         """Its photo is read only when a model asks for it."""
         item, within = self.item, self.answers.get(target.within or "")
-        attributes = dict(item.attributes)
-        label = self.answers.get(target.key) or Choice(str(attributes.pop(target.key)))
-        assert not isinstance(label, CannotAssess)
-        sample = Sample(
+        attributes = {key: value for key, value in item.attributes.items() if key != target.key}
+        return Sample(
             str(item.photo_id),
             partial(original, item.photo),
-            str(item.group),
+            str(item.patient_id),
             within if isinstance(within, Mask) else None,
             attributes,
+            site=item.site,
+            correction=item.color_correction,
+            group=item.group,
         )
-        return Example(sample, label)
 
 
 def check_consent(dataset: Dataset) -> None:
@@ -89,25 +94,27 @@ def consented(items: ItemQuerySet) -> Iterator[Labeled]:
 
 def write_folder(dataset: Dataset, folder: Path, progress: Progress) -> None:
     """Write the folder that `ml` trains on. It holds the originals, so it is for workers alone."""
+    write_dataset(folder, dataset.manifest, entries(dataset, progress))
 
-    def entries() -> Iterator[Entry]:
-        for done, labeled in enumerate(consented(dataset.items.all())):
-            step = Message("Photo {number} of {count}", number=done + 1, count=dataset.photos)
-            progress.advance(done / dataset.photos, step)
-            item = labeled.item
-            yield Entry(
-                photo=str(item.photo_id),
-                suffix=".original",
-                content=original(item.photo),
-                patient=str(item.group),
-                split=Split(item.split),
-                site=item.site,
-                attributes=item.attributes,
-                labels=labeled.answers,
-            )
-        check_whole(dataset)
 
-    write_dataset(folder, dataset.manifest, entries())
+def entries(dataset: Dataset, progress: Progress) -> Iterator[Entry]:
+    for done, labeled in enumerate(consented(dataset.items.all())):
+        step = Message("Photo {number} of {count}", number=done + 1, count=dataset.photos)
+        progress.advance(done / dataset.photos, step)
+        item = labeled.item
+        yield Entry(
+            photo=str(item.photo_id),
+            suffix=".original",
+            content=original(item.photo),
+            patient=str(item.patient_id),
+            split=Split(item.split),
+            site=item.site,
+            attributes=item.attributes,
+            labels=labeled.answers,
+            correction=item.color_correction,
+            group=item.group,
+        )
+    check_whole(dataset)
 
 
 def shown_to(viewer: Member | None, subject: Subject, items: ItemQuerySet) -> ItemQuerySet:

@@ -54,7 +54,7 @@ def tally(criteria: Iterable[Criterion], patients: PatientQuerySet) -> list[Tall
     """A patient counts under the first criterion that excludes them, so the counts add up."""
     tallies = []
     for criterion in criteria:
-        missing, passes = _lacks(criterion.attribute_key), _passes(criterion)
+        missing, passes = lacks(criterion.attribute_key), _passes(criterion)
         counts = patients.aggregate(
             by_value=Count("pk", filter=~missing & ~passes), missing=Count("pk", filter=missing)
         )
@@ -71,10 +71,10 @@ def contradicted(diagnosis: Diagnosis, patients: PatientQuerySet) -> PatientQuer
     """Those recorded as healthy with a value at a threshold, or as ill with all values below."""
     measured, high = Q(), Q()
     for key, threshold in diagnosis.thresholds.items():
-        measured |= ~_lacks(key)
-        high |= ~_lacks(key) & Q(lookups.GreaterThanOrEqual(_number(key), threshold))
+        measured |= ~lacks(key)
+        high |= ~lacks(key) & Q(lookups.GreaterThanOrEqual(_number(key), threshold))
     ill = Q(lookups.Exact(text_of(diagnosis.attribute_key), Value(diagnosis.positive)))
-    recorded = patients.exclude(_lacks(diagnosis.attribute_key))
+    recorded = patients.exclude(lacks(diagnosis.attribute_key))
     return recorded.filter((~ill & high) | (ill & measured & ~high)).order_by("pk")
 
 
@@ -99,7 +99,7 @@ def _number(key: str, path: str = "") -> Func:
     return Cast(KeyTextTransform(key, f"{path}attributes"), FloatField())
 
 
-def _lacks(key: str, path: str = "") -> Q:
+def lacks(key: str, path: str = "") -> Q:
     return Q(lookups.IsNull(text_of(key, path), True))
 
 
@@ -113,6 +113,6 @@ def _passes(criterion: Criterion, path: str = "") -> Q:
         if (bound := getattr(criterion, name)) is not None:
             holds &= Q(compare(_number(key, path), bound))
     by_value = holds if criterion.kind == Criterion.Kind.INCLUDE else ~holds
-    missing = _lacks(key, path)
+    missing = lacks(key, path)
     keeps_missing = criterion.if_missing == Criterion.IfMissing.KEEP
     return missing | by_value if keeps_missing else ~missing & by_value

@@ -65,8 +65,8 @@ class Item(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items", db_index=False)
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
     patient_id = models.BigIntegerField()
-    # Patients with near-duplicate photos share a group, which no fold or resample divides.
-    group = models.BigIntegerField()
+    # Patients with near-duplicate photos share a group, which no fold divides.
+    group = models.CharField(max_length=20, blank=True)
     split = models.CharField(max_length=10, choices=Split)
     site = models.CharField(max_length=100, blank=True)
     attributes = models.JSONField()
@@ -79,3 +79,7 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "photo"], name="item_once")]
+
+    @property
+    def color_correction(self) -> tuple[float, ...] | None:
+        return tuple(self.correction) if self.correction else None

@@ -6,7 +6,8 @@ from django.db.models.lookups import IsNull
 
 from ml.answers import Kind
 from ml.dataset.manifest import Target
-from ml.messages import Message, Refusal
+from ml.messages import Refusal
+from ml.recipes.table import NEED_BOXES
 from server.datasets.eligibility import criteria_of, is_eligible, text_of
 from server.labeling.blinding import hidden_from
 from server.patients.models import Purpose, Split
@@ -46,9 +47,11 @@ def drawn_beside(subject: Subject) -> list[Question]:
     return list(subject.study.questions.filter(retired=False).exclude(kind=Kind.CHOICE))
 
 
-def in_own_words(en: str, zh: str) -> Message:
-    """A name that a study gives in both languages. Each language's template drops the other."""
-    return Message("{en}{zh:.0}", en=en, zh=zh)
+def needed_by(subject: Subject, recipe: str | None) -> list[Question]:
+    """The further questions from whose labels a recipe learns."""
+    if recipe not in NEED_BOXES:
+        return []
+    return [question for question in drawn_beside(subject) if question.kind == Kind.BOXES][:1]
 
 
 def as_target(question: Question) -> Target:
@@ -58,7 +61,7 @@ def as_target(question: Question) -> Target:
 
 def labeled_photos(subject: Subject) -> PhotoQuerySet:
     """The photos that a model may learn from now."""
-    photos = _learnable(subject.study)
+    photos = learnable(subject.study)
     if isinstance(subject, Question):
         return photos.filter(cases__question=subject, cases__label__isnull=False)
     return photos.filter(IsNull(option_of(subject), False))
@@ -66,10 +69,11 @@ def labeled_photos(subject: Subject) -> PhotoQuerySet:
 
 def pretraining_photos(study: Study) -> PhotoQuerySet:
     """The photos that pretraining may learn from now, labeled or not."""
-    return _learnable(study).exclude(patient__split=Split.TEST)
+    return learnable(study).exclude(patient__split=Split.TEST)
 
 
-def _learnable(study: Study) -> PhotoQuerySet:
+def learnable(study: Study) -> PhotoQuerySet:
+    """The photos of eligible patients who consent to training, but for those withheld."""
     eligible = is_eligible(criteria_of(study), "patient__")
     return study.photos.consented_to(Purpose.TRAIN).filter(eligible)
 

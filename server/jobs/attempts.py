@@ -84,7 +84,7 @@ class Attempt:
         self.renew(state=State.FAILED, error=error.to_json(), finished_at=Now())
 
     def hand_back(self, reason: Message) -> None:
-        """Put the job back in its queue."""
+        """Put the job back, at the end of its queue."""
         with transaction.atomic():
             self.log(reason)
             queue = self.held.get().queue

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from ml.messages import Message, Refusal
 from server.accounts.models import User
 from server.audit.models import audit
 from server.jobs.broker import wake_worker
-from server.jobs.models import UNFINISHED, Job, Queue, State
+from server.jobs.models import UNFINISHED, Job, PendingFile, Queue, State
 from server.studies.models import Study
 
 
@@ -68,3 +68,8 @@ def retry(job: Job, by: User | None = None) -> Job:
         )
     title = Message.from_json(job.title)
     return enqueue(job.study, job.kind, job.params, queue=Queue(job.queue), title=title, by=by)
+
+
+def discard(names: Iterable[str]) -> None:
+    """Have stored files deleted, once the transaction that forgets them has committed."""
+    PendingFile.objects.bulk_create(PendingFile(job=None, attempt=0, name=name) for name in names)

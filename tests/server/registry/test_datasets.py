@@ -4,12 +4,14 @@ import pytest
 
 from ml.answers import Choice, from_json
 from ml.dataset.manifest import Split
+from ml.dataset.provenance import Labeling
 from ml.dataset.read import Dataset as Folder
 from ml.progress import Silent
 from server.datasets.contents import ConsentEnded, write_folder
 from server.datasets.models import Dataset
+from server.labeling.imported import import_reading, reader_named
 from server.patients.models import Patient
-from tests.server.clinic import rectangle
+from tests.server.clinic import choice, rectangle
 
 
 def freeze(shop, target="color"):
@@ -26,6 +28,23 @@ def test_the_flow_accounts_for_every_patient(shop):
     assert counted == {"enrolled": 6, "no_consent": 2, "not_final": 1, "used": 3}
     train = {"split": "train", "patients": 3, "photos": 4, "options": {"pale": 1, "red": 3}}
     assert frozen["splits"][0] == train
+
+
+def test_the_manifest_tells_blind_readings_from_rulings_and_imports(shop):
+    shop.unlabeled()
+    for reader in shop.people(2, "physician"):
+        reader.read(color=choice("red"))
+    shop.lead.rule(shop.case(shop.unlabeled()), "edit", answer=choice("pale"))
+    first, _ = shop.labeled(2, ["color"])
+    from_file = shop.case(shop.unlabeled())
+    for name in ("Wu", "Li"):
+        import_reading(from_file.pk, reader_named(name), Choice("red"))
+    shop.unlabeled(patient=first.patient)
+
+    provenance = Dataset.objects.get(pk=freeze(shop)["id"]).manifest.provenance
+    assert provenance.labeling["color"] == Labeling("2 of 3", read=1, adjudicated=1, imported=3)
+    flow = [(str(each.reason), each.patients, each.photos) for each in provenance.left_out]
+    assert flow == [("Without consent to train", 0, 0), ("Without a final label", 0, 1)]
 
 
 def test_expired_consent_keeps_a_patient_out(shop):
@@ -88,6 +107,6 @@ def test_a_patient_who_withdraws_after_freezing_is_never_written(shop, tmp_path)
 
 
 def test_freezing_takes_no_query_for_each_photo(shop, django_assert_max_num_queries):
-    shop.labeled(30, ["color", "tongue"])
-    with django_assert_max_num_queries(29):
+    shop.labeled(60, ["color", "tongue"])
+    with django_assert_max_num_queries(59):
         freeze(shop)

@@ -95,8 +95,8 @@ def test_disputes_and_photos_that_nobody_could_assess_have_their_own_lines(ward)
         reader.read(color={"cannot_assess": "blurry"})
     labeled(ward, age=30), ward.photo(age=30)
     dataset = ward.lead.post("datasets", {"target": "color"})
-    flow = dataset["flow"]
-    assert (flow["disputed"], flow["not_assessable"], flow["not_final"]) == (1, 1, 1)
+    counted = {reason: patients for reason, patients in left_out(dataset).items() if patients}
+    assert counted == {"Without a final label": 1, "Not assessable": 1, "Disputed": 1}
 
     blind = ward.person("both", "physician", "researcher").get(f"datasets/{dataset['id']}")
     assert left_out(blind) == {"Without consent to train": 0, "Without a final label": 3}

@@ -1,0 +1,1 @@
+"""Runs of the papers' protocols, and their reports."""
