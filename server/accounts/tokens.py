@@ -2,8 +2,14 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
+
+from django.utils import timezone
 
 from server.accounts.models import Token, User
+
+LONGEST_DAYS = 3650
+_USE_NOTED_EVERY = timedelta(hours=1)
 
 
 def new_secret() -> str:
@@ -14,11 +20,19 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue_token(user: User, name: str) -> str:
+def issue_token(user: User, name: str, days: int | None = None) -> str:
     secret = new_secret()
-    Token.objects.create(user=user, name=name, digest=digest(secret))
+    expiry = timezone.now() + timedelta(days=days) if days else None
+    Token.objects.create(user=user, name=name, digest=digest(secret), expires_at=expiry)
     return secret
 
 
 def token_owner(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=digest(secret), is_active=True).first()
+    now = timezone.now()
+    tokens = Token.objects.filter(digest=digest(secret), user__is_active=True)
+    token = tokens.exclude(expires_at__lte=now).select_related("user").first()
+    if token is None:
+        return None
+    if token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY:
+        Token.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token.user

@@ -6,7 +6,8 @@ from django.db import IntegrityError, transaction
 from django.utils.crypto import get_random_string
 
 from ml.messages import Refusal
-from server.accounts.models import User
+from server.accounts.models import Reset, User
+from server.accounts.throttling import forget_attempts
 
 LONGEST_NAME = 150
 
@@ -31,13 +32,17 @@ def create_user(name: str, password: str | None, *, administrator: bool = False)
 
 
 def random_password() -> str:
-    """Three groups of letters and digits that are hard to mistake for each other."""
+    """Three groups of letters and digits that are hard to mistake for each other: 74 bits."""
     return "-".join(get_random_string(5, "abcdefghjkmnpqrstuvwxyz23456789") for _ in range(3))
 
 
+@transaction.atomic
 def change_password(user: User, password: str) -> None:
+    """Ends every session, since each holds a digest of the password, and any link to reset it."""
     _set_password(user, password)
     user.save(update_fields=["password"])
+    Reset.objects.filter(user=user).delete()
+    forget_attempts(user)
 
 
 def _set_password(user: User, password: str | None) -> None:

@@ -15,4 +15,6 @@ class BearerAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         if user := token_owner(key):
             return user, None
-        raise AuthenticationFailed(say(Message("This token is unknown or was revoked.")))
+        raise AuthenticationFailed(
+            say(Message("This token is unknown, has expired or was revoked."))
+        )

@@ -9,9 +9,18 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from ml.messages import Refusal
+from server.accounts.signing_in import CodeNeeded
+from server.accounts.throttling import Throttled
 from server.config.faults import describe_faults, field_faults
 from server.config.language import say
 from server.labeling.conflicts import Conflict
+
+_REFUSALS = {
+    Conflict: ("conflict", 409),
+    Throttled: ("throttled", 429),
+    CodeNeeded: ("code_needed", 400),
+    Refusal: ("refused", 400),
+}
 
 
 class ErrorSerializer(serializers.Serializer[Any]):
@@ -26,8 +35,10 @@ class ErrorSerializer(serializers.Serializer[Any]):
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
-        code, status = ("conflict", 409) if isinstance(error, Conflict) else ("refused", 400)
-        return Response({"detail": say(error.message), "code": code, "fields": {}}, status)
+        code, status = next(found for kind, found in _REFUSALS.items() if isinstance(error, kind))
+        headers = {"Retry-After": str(error.seconds)} if isinstance(error, Throttled) else None
+        body = {"detail": say(error.message), "code": code, "fields": {}}
+        return Response(body, status, headers=headers)
     if isinstance(error, ObjectDoesNotExist | Http404):
         error = exceptions.NotFound()
     elif isinstance(error, SuspiciousOperation):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib import auth
 from django.db import transaction
 from django.urls import path
 from django.utils import timezone
@@ -15,7 +14,7 @@ from rest_framework.response import Response
 from server.accounts.models import User
 from server.accounts.users import create_user
 from server.api.parsing import parsed
-from server.api.session import CredentialsSerializer, SessionSerializer, session_response
+from server.api.session import CredentialsSerializer, SessionSerializer, session_response, signed_in
 from server.api.studies import roles_field
 from server.api.views import StudyView, View, allow, study_path
 from server.studies.members import accept_invitation, invite, open_invitation, set_roles
@@ -110,9 +109,7 @@ class JoinView(View):
         with transaction.atomic():
             user = create_user(account["username"], account["password"]) if account else self.user
             accept_invitation(secret, user)
-        if account:
-            auth.login(request, user)
-        return session_response(request)
+        return signed_in(request, user) if account else session_response(request)
 
 
 urlpatterns = [

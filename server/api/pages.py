@@ -1,4 +1,4 @@
-"""The routes that are not JSON resources: the browser app and the health check."""
+"""The routes that are not JSON resources: the browser app, the API's docs, and plumbing."""
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -6,22 +6,37 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, ensure_csrf_cookie
 from django.views.decorators.http import require_safe
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from ml.messages import Message
 from server.config.language import say
+from server.config.policy import HEADER, POLICY
 
-CONTENT_POLICY = (
-    "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
-)
+_swagger = SpectacularSwaggerSplitView.as_view(url_name="schema")
+
+
+def api_docs(request: HttpRequest) -> HttpResponse:
+    response: HttpResponse = _swagger(request)
+    # Swagger's page has a style element of its own.
+    response[HEADER] = f"{POLICY}; style-src 'self' 'unsafe-inline'"
+    return response
 
 
 @require_safe
 @never_cache
 @ensure_csrf_cookie
 def browser_app(request: HttpRequest) -> HttpResponse:
-    page = (settings.BUNDLE_DIR / "index.html").read_bytes()
-    return HttpResponse(page, headers={"Content-Security-Policy": CONTENT_POLICY})
+    return HttpResponse((settings.BUNDLE_DIR / "index.html").read_bytes())
+
+
+@require_safe
+@never_cache
+def authority_certificate(request: HttpRequest) -> HttpResponse:
+    """What a tablet installs to trust `glossa serve --tls`. It is public, unlike its key."""
+    if not settings.AUTHORITY_CERTIFICATE.exists():
+        return no_such_route(request)
+    certificate = settings.AUTHORITY_CERTIFICATE.read_bytes()
+    return HttpResponse(certificate, content_type="application/x-x509-ca-cert")
 
 
 @require_safe

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import auth
 from django.db import transaction
 from django.urls import path
@@ -13,10 +14,11 @@ from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ml.messages import Refusal
 from server.accounts.models import User
+from server.accounts.sessions import note_activity, open_session, remember_browser
 from server.accounts.setup import create_first_account
-from server.accounts.tokens import issue_token
+from server.accounts.signing_in import confirm_password, identify
+from server.accounts.tokens import LONGEST_DAYS, issue_token
 from server.accounts.users import LONGEST_NAME, change_password
 from server.api.parsing import parsed
 from server.api.studies import MembershipSerializer, memberships
@@ -28,15 +30,28 @@ def password_field(**options: Any) -> serializers.CharField:
     return serializers.CharField(max_length=1000, trim_whitespace=False, **options)
 
 
+def code_field(**options: Any) -> serializers.CharField:
+    return serializers.CharField(max_length=50, **options)
+
+
 class CredentialsSerializer(serializers.Serializer[Any]):
     username = serializers.CharField(max_length=LONGEST_NAME)
     password = password_field()
+
+
+class SignInSerializer(CredentialsSerializer):
+    code = code_field(
+        default="",
+        allow_blank=True,
+        help_text="From the authenticator app, or a recovery code. Asked for by `code_needed`.",
+    )
 
 
 class AccountSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     username = serializers.CharField()
     may_create_studies = serializers.BooleanField()
+    idle_seconds = serializers.IntegerField(help_text="After so long unused, a session ends.")
 
 
 class SessionSerializer(serializers.Serializer[Any]):
@@ -52,8 +67,16 @@ def session_response(request: Request) -> Response:
         "id": user.pk,
         "username": user.username,
         "may_create_studies": may_create_studies(user),
+        "idle_seconds": settings.SESSION_COOKIE_AGE,
     }
     return Response(SessionSerializer({"user": account, "studies": memberships(user)}).data)
+
+
+def signed_in(request: Request, user: User) -> Response:
+    open_session(request, user)
+    response = session_response(request)
+    remember_browser(response, user)
+    return response
 
 
 class SessionView(View):
@@ -65,21 +88,25 @@ class SessionView(View):
         """Who is signed in, and their studies."""
         return session_response(request)
 
-    @extend_schema(request=CredentialsSerializer, responses=SessionSerializer)
+    @extend_schema(request=SignInSerializer, responses=SessionSerializer)
     def post(self, request: Request) -> Response:
-        """Sign in."""
-        given = parsed(CredentialsSerializer, request.data)
-        name = User.normalize_username(given["username"])
-        user = auth.authenticate(request, username=name, password=given["password"])
-        if user is None:
-            raise Refusal("The name or the password is wrong.")
-        auth.login(request, user)
-        return session_response(request)
+        """Sign in. After too many failures it answers 429, with `Retry-After`."""
+        given = parsed(SignInSerializer, request.data)
+        user = identify(request, given["username"], given["password"], given["code"])
+        return signed_in(request, user)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request) -> Response:
         """Sign out."""
         auth.logout(request)
+        return Response(status=204)
+
+
+class ActivityView(View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Say that the person is still there. No other request keeps a session alive."""
+        note_activity(request)
         return Response(status=204)
 
 
@@ -96,8 +123,7 @@ class FirstAccountView(View):
         with transaction.atomic():
             user = create_first_account(given["secret"], given["username"], given["password"])
             lead_every_study(user)
-        auth.login(request, user)
-        return session_response(request)
+        return signed_in(request, user)
 
 
 class PasswordView(View):
@@ -109,17 +135,25 @@ class PasswordView(View):
     def post(self, request: Request) -> Response:
         """Change one's password, which signs every other browser out."""
         given = parsed(self.PasswordChangeSerializer, request.data)
-        if not self.user.check_password(given["current"]):
-            raise Refusal("The current password is wrong.")
+        confirm_password(request, self.user, given["current"])
         change_password(self.user, given["new"])
         auth.update_session_auth_hash(request, self.user)
-        return Response(status=204)
+        response = Response(status=204)
+        remember_browser(response, self.user)
+        return response
 
 
 class TokenSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField(max_length=100)
+    days = serializers.IntegerField(
+        min_value=1, max_value=LONGEST_DAYS, required=False, write_only=True, help_text="Its life."
+    )
     created_at = serializers.DateTimeField(read_only=True)
+    expires_at = serializers.DateTimeField(read_only=True, allow_null=True)
+    last_used_at = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="To within an hour."
+    )
 
 
 class TokensView(View):
@@ -134,8 +168,8 @@ class TokensView(View):
     @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Make a token for `Authorization: Bearer`."""
-        name = parsed(TokenSerializer, request.data)["name"]
-        return Response({"token": issue_token(self.user, name)}, status=201)
+        token = issue_token(self.user, **parsed(TokenSerializer, request.data))
+        return Response({"token": token}, status=201)
 
 
 class TokenView(View):
@@ -148,6 +182,7 @@ class TokenView(View):
 
 urlpatterns = [
     path("session", SessionView.as_view()),
+    path("session/activity", ActivityView.as_view()),
     path("first-account", FirstAccountView.as_view()),
     path("password", PasswordView.as_view()),
     path("tokens", TokensView.as_view()),

@@ -1,9 +1,15 @@
 import errno
+import ipaddress
+import os
 import socket
+import ssl
 from functools import partial
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPSConnection
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
+import psutil
 from django.conf import settings
 
 from ml.messages import Message, Refusal
@@ -15,6 +21,8 @@ from server.jobs.models import Queue
 from server.jobs.processes import Child
 
 LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+USUAL_PORTS = {"http": 80, "https": 443}
+PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
 
 
 @click.command(cls=Command)
@@ -24,33 +32,59 @@ LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
     "--demo", is_flag=True, help="Add a study of drawn tongues, with an account per role."
 )
 @click.option("--no-workers", is_flag=True, help="Leave the jobs to `glossa worker`.")
+@click.option("--tls", is_flag=True, help="Encrypt, with a certificate that Glossa makes itself.")
+@click.option(
+    "--certificate",
+    type=(PEM_FILE, PEM_FILE),
+    metavar="CHAIN KEY",
+    help="Encrypt, with your own certificate for GLOSSA_URL.",
+)
 @device_option
-def serve(host: str, port: int, demo: bool, no_workers: bool, device: str) -> Outcome:
+def serve(
+    host: str,
+    port: int,
+    demo: bool,
+    no_workers: bool,
+    tls: bool,
+    certificate: tuple[Path, Path] | None,
+    device: str,
+) -> Outcome:
     """Run the web server and both workers, until Ctrl-C."""
     ip = _free_address(host, port)
+    local = LOOPBACK_OF_WILDCARD.get(ip, ip)
+    url = settings.PUBLIC_URL or _url("http", local, port)
+    notes = []
+    if certificate:
+        _check_certificate(url, *certificate)
+    elif tls:
+        url = settings.PUBLIC_URL or _url("https", _network_address(ip), port)
+        certificate, notes = _own_certificate(url)
+        # The web process takes its secure settings from this.
+        os.environ["GLOSSA_URL"] = url
+    elif not (url.startswith("https:") or ipaddress.ip_address(ip).is_loopback):
+        notes = [Message("Warning: passwords and photos cross the network unencrypted. Add --tls.")]
     if demo:
         # Drawing tongues needs libraries that a server without the demo never loads.
         from server.cli.demo import add_demo
 
         add_demo()
-    local = LOOPBACK_OF_WILDCARD.get(ip, ip)
-    url = settings.PUBLIC_URL or f"http://{f'[{local}]' if ':' in local else local}:{port}"
     lines = [
         Message("Glossa is running at {url}", url=url),
         Message("Its data is in {folder}", folder=str(settings.DATA_DIR)),
+        *notes,
     ]
     if path := first_account_path():
         lines.append(Message("Create the first account at {url}", url=url + path))
     lines.append(Message("Press Ctrl-C to stop."))
 
     def announce() -> bool:
-        if not _is_ready(local, port):
+        if not _is_ready(local, port, encrypted=bool(certificate)):
             return False
         for line in lines:
             say(line, stderr)
         return True
 
-    starters = {"web": partial(Child, "server.cli.web", ip, port)}
+    starters = {"web": partial(Child, "server.cli.web", ip, port, *certificate or ())}
     for queue in [] if no_workers else Queue.values:
         starters[f"{queue} worker"] = partial(Child, "workers", queue, device)
     supervise(starters, announce)
@@ -81,8 +115,71 @@ def _free_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def _is_ready(ip: str, port: int) -> bool:
+def _url(scheme: str, ip: str, port: int) -> str:
+    host = f"[{ip}]" if ":" in ip else ip
+    # A browser leaves the usual port out of the origin, which the CSRF check compares.
+    return f"{scheme}://{host}" + ("" if port == USUAL_PORTS[scheme] else f":{port}")
+
+
+def _network_address(ip: str) -> str:
+    """The address at which others reach this machine."""
+    if ip not in LOOPBACK_OF_WILDCARD:
+        return ip
+    working = {name for name, state in psutil.net_if_stats().items() if state.isup}
+    own = [
+        ipaddress.ip_address(address.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for address in addresses
+        if name in working and address.family == socket.AF_INET
+    ]
+    found = [str(one) for one in own if not (one.is_loopback or one.is_link_local)]
+    if len(found) != 1:
+        raise Refusal(
+            "Give this machine's address on the tablets' network as --host. It has: {addresses}.",
+            addresses=", ".join(found) or "-",
+        )
+    return found[0]
+
+
+def _own_certificate(url: str) -> tuple[tuple[Path, Path], list[Message]]:
+    from server.config.certificates import issue  # Slow to import, and rarely needed.
+
+    issued = issue(_secure_host(url))
+    note = Message(
+        "Install {url} once on each tablet and computer. Check that its SHA-256 is {fingerprint}",
+        url=f"{url}/glossa.crt",
+        fingerprint=issued.fingerprint,
+    )
+    return (issued.certificate, issued.key), [note]
+
+
+def _check_certificate(url: str, chain: Path, key: Path) -> None:
+    _secure_host(url)
+    try:
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(chain, key, password="")
+    except ssl.SSLError as error:
+        raise Refusal(
+            "{chain} and {key} are not a certificate and its key. Give both as PEM files, the key "
+            "without a password.",
+            chain=str(chain),
+            key=str(key),
+        ) from error
+
+
+def _secure_host(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme != "https" or not parts.hostname:
+        raise Refusal("Set GLOSSA_URL to the server's address, beginning with https://.")
+    return parts.hostname
+
+
+def _is_ready(ip: str, port: int, *, encrypted: bool) -> bool:
     connection = HTTPConnection(ip, port, timeout=2)
+    if encrypted:
+        # This asks its own child, under an address that the certificate does not name.
+        trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
+        connection = HTTPSConnection(ip, port, timeout=2, context=trusting)
     try:
         connection.request("GET", "/healthz", headers={"Host": "localhost"})
         return connection.getresponse().status == 200

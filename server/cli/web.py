@@ -1,4 +1,7 @@
-"""The web server's process, as `glossa serve` starts it: `python -m server.cli.web HOST PORT`."""
+"""The web server's process, as `glossa serve` starts it.
+
+python -m server.cli.web HOST PORT [CERTIFICATE KEY]
+"""
 
 import importlib
 import multiprocessing
@@ -6,10 +9,11 @@ import os
 import pkgutil
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
 from server.jobs.processes import end_with_parent
@@ -36,12 +40,16 @@ def load(target: str) -> Any:
 
 if __name__ == "__main__":
     end_with_parent()
+    certificate, key = map(Path, sys.argv[3:]) if sys.argv[3:] else (None, None)
     Granian(
         "server.config.wsgi:application",
         address=sys.argv[1],
         port=int(sys.argv[2]),
         interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
         websockets=False,
+        ssl_cert=certificate,
+        ssl_key=key,
         blocking_threads=THREADS,
         workers_kill_timeout=5,
         log_level=LogLevels.error,

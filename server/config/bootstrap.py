@@ -26,6 +26,7 @@ def prepare_data() -> None:
     from django.db.migrations.executor import MigrationExecutor
     from filelock import FileLock
 
+    _make_private(settings.DATA_DIR)
     # Looking needs the lock too: two first connections to SQLite race to switch it to WAL.
     with FileLock(settings.DATA_DIR / "setup.lock"):
         try:
@@ -36,11 +37,11 @@ def prepare_data() -> None:
                 cause=str(error),
             ) from error
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            _make_private(settings.DATA_DIR)
             call_command("migrate", interactive=False, verbosity=0)
 
 
 def _make_private(folder: Path) -> None:
+    """At every start, since copying or unpacking a folder opens it up again."""
     if folder.stat().st_mode & stat.S_ISVTX:
         raise Refusal(
             "All users of this machine share {folder}. Set GLOSSA_DATA to a folder of its own.",

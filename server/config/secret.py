@@ -10,8 +10,13 @@ def secret_key(data_dir: Path) -> str:
     path = data_dir / "secret-key"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            draft = path.with_suffix(".new")
-            draft.touch(mode=0o600)
-            draft.write_text(secrets.token_urlsafe(50), encoding="utf-8")
-            draft.replace(path)
+            write_private(path, secrets.token_urlsafe(50).encode())
     return path.read_text(encoding="utf-8")
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """The file is never half written, and never open to others."""
+    draft = path.with_suffix(".new")
+    draft.touch(mode=0o600)
+    draft.write_bytes(content)
+    draft.replace(path)

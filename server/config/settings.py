@@ -20,6 +20,7 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 REDIS_URL = os.environ.get("REDIS_URL", "")
 PUBLIC_URL = os.environ.get("GLOSSA_URL", "").rstrip("/")
 SECRET_KEY = os.environ.get("GLOSSA_SECRET_KEY") or secret_key(DATA_DIR)
+AUTHORITY_CERTIFICATE = DATA_DIR / "tls" / "authority.crt"
 JOB_LEASE_SECONDS = float(os.environ.get("GLOSSA_JOB_LEASE", "30"))
 
 INSTALLED_APPS = [
@@ -36,13 +37,18 @@ INSTALLED_APPS = [
     "server.jobs",
     "server.patients",
     "server.photos",
+    "server.devices",
     "server.labeling",
     "server.clicks",
     "server.datasets",
     "server.registry",
     "server.selection",
+    "server.evaluations",
+    "server.analysis",
+    "server.withdrawal",
 ]
 MIDDLEWARE = [
+    "server.config.policy.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -90,16 +96,30 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/assets/"
 
 AUTH_USER_MODEL = "accounts.User"
+_RULES = "django.contrib.auth.password_validation"
 AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+    {"NAME": f"{_RULES}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_RULES}.UserAttributeSimilarityValidator"},
+    {"NAME": f"{_RULES}.CommonPasswordValidator"},
+    {"NAME": f"{_RULES}.NumericPasswordValidator"},
 ]
-SESSION_COOKIE_AGE = 12 * 60 * 60
+# A session is saved, and so lengthened, only when its person does something: see accounts.sessions.
+SESSION_COOKIE_AGE = round(60 * float(os.environ.get("GLOSSA_IDLE_MINUTES", "30")))
 
 # No link is ever built from the Host header, so any name may reach a server that has no address.
-ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "127.0.0.1", "localhost"] if PUBLIC_URL else ["*"]
+_public = urlsplit(PUBLIC_URL)
+_host = f"[{_public.hostname}]" if ":" in (_public.hostname or "") else _public.hostname
+ALLOWED_HOSTS = [_host, "127.0.0.1", "localhost"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+TRUSTED_PROXIES = os.environ.get("GLOSSA_PROXIES", "127.0.0.1,::1" if PUBLIC_URL else "")
+if _public.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    # Whoever forges this header only spares their own request the redirect.
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]

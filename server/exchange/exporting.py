@@ -91,7 +91,7 @@ class Export:
     def chunks(self) -> Iterable[bytes]:
         """The one file, or else a zip of all."""
         files = self.files()
-        return _pieces(next(files)[1]) if self.one_file else _zipped(files)
+        return _pieces(next(files)[1]) if self.one_file else zipped(files)
 
     def save(self, path: Path) -> None:
         """As one file, a zip if the path says so, or a folder. It appears whole or not at all."""
@@ -128,7 +128,7 @@ def _write(path: Path, chunks: Iterable[bytes]) -> None:
         file.writelines(chunks)
 
 
-def _zipped(files: Files) -> Iterable[bytes]:
+def zipped(files: Files) -> Iterable[bytes]:
     from stream_zip import NO_COMPRESSION_64, ZIP_64, stream_zip  # Slow to import.
 
     now, mode = timezone.localtime(), stat.S_IFREG | 0o600

@@ -24,8 +24,6 @@ from server.labeling.models import Case
 from server.labeling.proposals import proposable, propose
 from server.studies.models import Question
 
-__all__ = ["Plan", "Standing", "import_claims", "import_labels", "parse_renames"]
-
 
 @dataclass(frozen=True, slots=True)
 class Plan:
@@ -53,8 +51,8 @@ def parse_renames(pairs: Iterable[str]) -> dict[str, str]:
         theirs, sign, ours = pair.replace("＝", "=").rpartition("=")
         if not (sign and theirs.strip()):
             raise Refusal(
-                '"{value}" gives no other name. Write it like crack=fissures, or like crack= to '
-                "leave that label out.",
+                '"{value}" gives no other name. Write it as THEIRS=OURS, or as THEIRS= to leave '
+                "it out.",
                 value=pair,
             )
         renames[theirs.strip()] = ours.strip()

@@ -1,10 +1,11 @@
 import { LocationProvider, useLocation } from "preact-iso";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 
-import { type Schemas, useLoad } from "../api";
+import { type Schemas, signedOut, useLoad, watchActivity } from "../api";
 import { Entrance } from "../screens/account/Entrance";
 import { FirstAccount } from "../screens/account/FirstAccount";
 import { Join } from "../screens/account/Join";
+import { Reset } from "../screens/account/Reset";
 import { SignIn } from "../screens/account/SignIn";
 import { Waiting } from "../ui/Loading";
 import { preference } from "../ui/preference";
@@ -55,6 +56,7 @@ function Gate() {
   // Chat programs encode the colons of a signed secret.
   if (area === "setup") return <FirstAccount secret={secret.replace(/%3A/gi, ":")} />;
   if (area === "join") return <Join secret={secret} />;
+  if (area === "reset") return <Reset secret={secret} />;
   const user = currentUser();
   return user ? <Inside key={user.id} user={user} studies={session.value.studies} /> : <SignIn />;
 }
@@ -69,6 +71,13 @@ function Inside({ user, studies }: { user: Schemas["Account"]; studies: Schemas[
     if (study) lastStudy.value = study.key;
     if (path === "/") route(usual ? landingUrl(usual) : "/studies", true);
   }, [study, usual, path, route]);
+  useEffect(() => {
+    // The server decides, since the person may be at work in another tab. Without it, hide the screen.
+    const ask = () => void refreshSession().catch(() => (signedOut.value = true));
+    const over = new AbortController();
+    watchActivity(user.idle_seconds, ask, over.signal);
+    return () => over.abort();
+  }, [user.idle_seconds]);
 
   return (
     <Frame user={user} studies={studies} study={study ?? usual}>

@@ -19,7 +19,7 @@ export async function refreshSession(): Promise<void> {
   else if (JSON.stringify(fresh) !== JSON.stringify(session.value) || signedOut.value) enter(fresh);
 }
 
-export async function signIn(credentials: Schemas["CredentialsRequest"]): Promise<void> {
+export async function signIn(credentials: Schemas["SignInRequest"]): Promise<void> {
   enter(await ok(api.POST("/api/session", { body: credentials })));
 }
 

@@ -6,6 +6,7 @@ import { currentUser } from "../../shell/session";
 import { Form, TextField } from "../../ui/Form";
 import { PageHeading, Section } from "../../ui/Section";
 import { useNewPassword } from "./CredentialsForm";
+import { SecondFactor } from "./SecondFactor";
 import { Tokens } from "./Tokens";
 
 export function Account() {
@@ -21,6 +22,7 @@ export function Account() {
         )}
         <PasswordForm key={changes} onChanged={() => setChanges(changes + 1)} />
       </Section>
+      <SecondFactor />
       <Tokens />
     </div>
   );

@@ -34,16 +34,26 @@ interface Props {
   /** Whether this makes an account. */
   fresh?: boolean;
   submit: string;
-  send: (credentials: Schemas["CredentialsRequest"]) => Promise<void>;
+  send: (credentials: Schemas["SignInRequest"]) => Promise<void>;
 }
 
 export function CredentialsForm({ fresh, submit, send }: Props) {
   const [username, setUsername] = useState("");
   const [password, setPassword] = useState("");
   const chosen = useNewPassword(t.password);
-  const action = useAction(async () => send({ username, password: fresh ? chosen.confirmed() : password }));
+  // Undefined until the server asks for one.
+  const [code, setCode] = useState<string>();
+  const action = useAction(async () => {
+    try {
+      await send({ username, password: fresh ? chosen.confirmed() : password, code: code ?? "" });
+    } catch (error) {
+      if (code !== undefined || !(error instanceof ApiError && error.code === "code_needed")) throw error;
+      setCode("");
+    }
+  });
   const root = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => root.current?.querySelector("input")?.focus(), []);
+  const next = code === undefined ? "input" : "[name=code]";
+  useLayoutEffect(() => root.current?.querySelector<HTMLElement>(next)?.focus(), [next]);
   return (
     <div ref={root}>
       <Form action={action} submit={submit}>
@@ -69,6 +79,18 @@ export function CredentialsForm({ fresh, submit, send }: Props) {
             required
             value={password}
             onChange={setPassword}
+          />
+        )}
+        {code !== undefined && (
+          <TextField
+            label={t.code}
+            hint={t.codeHint}
+            name="code"
+            autocomplete="one-time-code"
+            autocapitalize="none"
+            maxLength={50}
+            value={code}
+            onChange={setCode}
           />
         )}
       </Form>

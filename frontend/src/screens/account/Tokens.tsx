@@ -33,11 +33,13 @@ export function Tokens() {
           list.length === 0 ? (
             <p class="muted">{t.noTokens}</p>
           ) : (
-            <Table label={t.tokens} headings={[t.tokenName, t.created, ""]}>
+            <Table label={t.tokens} headings={[t.tokenName, t.created, t.lastUsed, t.expires, ""]}>
               {list.map((token) => (
                 <tr key={token.id}>
                   <th scope="row">{token.name}</th>
                   <td>{formatTime(token.created_at)}</td>
+                  <td>{token.last_used_at ? formatTime(token.last_used_at) : t.never}</td>
+                  <td>{token.expires_at ? formatTime(token.expires_at) : t.never}</td>
                   <td class="actions">
                     <button type="button" class="button small" onClick={() => setDoomed(token)}>
                       {t.revoke}
@@ -67,9 +69,12 @@ export function Tokens() {
 
 function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void }) {
   const [name, setName] = useState("");
+  const [days, setDays] = useState("");
   const [token, setToken] = useState("");
   const make = useAction(async () => {
-    setToken((await ok(api.POST("/api/tokens", { body: { name } }))).token);
+    setToken(
+      (await ok(api.POST("/api/tokens", { body: { name, days: days ? Number(days) : undefined } }))).token,
+    );
     onMade();
   });
   return (
@@ -82,6 +87,15 @@ function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void
       ) : (
         <Form action={make} submit={t.create} onCancel={onClose}>
           <TextField label={t.tokenName} required maxLength={100} value={name} onChange={setName} />
+          <TextField
+            label={t.days}
+            hint={t.daysHint}
+            type="number"
+            min={1}
+            max={3650}
+            value={days}
+            onChange={setDays}
+          />
         </Form>
       )}
     </Dialog>

@@ -11,6 +11,7 @@ import { Confirm } from "../../ui/Confirm";
 import { Loading } from "../../ui/Loading";
 import { PageHeading, Table } from "../../ui/Section";
 import { InviteDialog, OpenInvitations } from "./Invitations";
+import { ResetDialog } from "./ResetDialog";
 import { RoleChoice } from "./RoleChoice";
 import { Shortages, shortages, useMembers } from "./staffing";
 
@@ -63,6 +64,7 @@ export function Members() {
 
 function Row({ member, onEdit }: { member: Member; onEdit: () => void }) {
   const { user } = useStudy();
+  const [resetting, setResetting] = useState(false);
   return (
     <tr>
       <th scope="row">
@@ -79,6 +81,12 @@ function Row({ member, onEdit }: { member: Member; onEdit: () => void }) {
         </span>
       </td>
       <td class="actions">
+        {member.id !== user.id && member.roles.length > 0 && (
+          <button type="button" class="button small quiet" onClick={() => setResetting(true)}>
+            {t.reset}
+          </button>
+        )}
+        {resetting && <ResetDialog member={member} onClose={() => setResetting(false)} />}
         <button type="button" class="button small" onClick={onEdit}>
           {t.change}
         </button>

@@ -1,78 +1,146 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { formatNumber } from "../../i18n";
+import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
+import type { operations } from "../../api/schema";
+import { formatNumber, localized } from "../../i18n";
 import { t } from "../../i18n/export";
 import { useStudy } from "../../shell";
 import { withQuery } from "../../ui/filters";
-import { Check } from "../../ui/Form";
+import { Check, SelectField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
 import { nameOf } from "../patients/attributes";
 
 type Summary = Schemas["ExportSummary"];
+type Order = Required<NonNullable<operations["getExport"]["parameters"]["query"]>>;
 
 const NAMES_SHOWN = 60;
+const TABLES: readonly Order["format"][] = ["csv", "xlsx"];
+const USUAL: Order = {
+  format: "folder",
+  readings: false,
+  question: "",
+  photos: true,
+  identified: false,
+  jpeg: false,
+};
 
 export function Export() {
   const study = useStudy().key;
+  const [order, setOrder] = useState(USUAL);
+  const { format, readings, question } = order;
   const summary = useLoad(
-    () => ok(api.GET("/api/studies/{study}/export/summary", { params: { path: { study } } })),
-    [study],
+    () =>
+      ok(
+        api.GET("/api/studies/{study}/export/summary", {
+          params: { path: { study }, query: { format, readings, question } },
+        }),
+      ),
+    [study, format, readings, question],
   );
   return (
     <div class="page narrow">
       <PageHeading title={t.title} about={t.about} />
-      <Loading of={summary}>
-        {(data) => (
-          <>
-            <Section title={t.holds} about={t.holdsAbout}>
-              <Facts
-                facts={[
-                  [t.patients, formatNumber(data.patients)],
-                  [t.photos, formatNumber(data.photos)],
-                  [t.labels, formatNumber(data.labels)],
-                ]}
-              />
-              {data.notes.map((note) => (
-                <p key={note} class="notice">
-                  {note}
-                </p>
-              ))}
-              {data.photos > 0 ? <Download /> : <p class="notice warning">{t.nothing}</p>}
-            </Section>
-            <LeftOut patients={data.left_out} />
-          </>
-        )}
-      </Loading>
+      <Choices order={order} onChange={(changes) => setOrder({ ...order, ...changes })} />
+      <Contents summary={summary} order={order} />
+      {summary.data && <LeftOut patients={summary.data.left_out} />}
     </div>
   );
 }
 
-function Download() {
+function Choices({ order, onChange }: { order: Order; onChange: (changes: Partial<Order>) => void }) {
   const study = useStudy();
-  const [jpeg, setJpeg] = useState(false);
-  const [identified, setIdentified] = useState(false);
-  const [started, setStarted] = useState(false);
-  const href = withQuery(`/api/studies/${study.key}/export`, {
-    jpeg: String(jpeg),
-    identified: String(identified),
-  });
+  const hasPhotos = !TABLES.includes(order.format);
+  const option = (name: "photos" | "jpeg" | "identified") => (
+    <Check
+      label={t.options[name]}
+      hint={t.optionHints[name]}
+      value={order[name]}
+      onChange={(on) => onChange({ [name]: on })}
+    />
+  );
   return (
-    <>
-      <Check label={t.jpeg} hint={t.jpegHint} value={jpeg} onChange={setJpeg} />
-      {study.holds("lead") && (
-        <Check label={t.identified} hint={t.identifiedHint} value={identified} onChange={setIdentified} />
-      )}
-      <div class="row">
-        <a class="button primary" href={href} download={`${study.key}.zip`} onClick={() => setStarted(true)}>
-          {t.download}
-        </a>
-        <span class="muted" role="status">
-          {started && t.started}
-        </span>
+    <Section title={t.what}>
+      <div class="form-cards" role="radiogroup" aria-label={t.labels}>
+        {(["final", "readings"] as const).map((kind) => (
+          <Check
+            key={kind}
+            group="labels"
+            label={t.kinds[kind]}
+            hint={t.kindHints[kind]}
+            value={order.readings === (kind === "readings")}
+            onChange={() => onChange({ readings: kind === "readings" })}
+          />
+        ))}
       </div>
-    </>
+      <div class="form-columns">
+        <SelectField
+          label={t.format}
+          hint={t.formatHints[order.format]}
+          options={Object.entries(t.formats) as [Order["format"], string][]}
+          value={order.format}
+          onChange={(format) => onChange({ format })}
+        />
+        <SelectField
+          label={t.question}
+          hint={t.questionHint}
+          options={[
+            ["", t.everyQuestion],
+            ...study.questions.map((one) => [one.key, localized(one)] as const),
+          ]}
+          value={order.question}
+          onChange={(question) => onChange({ question })}
+        />
+      </div>
+      {hasPhotos && option("photos")}
+      {hasPhotos && order.photos && option("jpeg")}
+      {study.holds("lead") && option("identified")}
+    </Section>
+  );
+}
+
+function Contents({ summary, order }: { summary: Loaded<Summary>; order: Order }) {
+  const study = useStudy().key;
+  const [started, setStarted] = useState<Order>();
+  const query = Object.fromEntries(Object.entries(order).map(([name, value]) => [name, String(value)]));
+  return (
+    <Section title={t.holds} about={t.holdsAbout}>
+      <Loading of={summary}>
+        {({ patients, photos, labels, notes, obstacle }) => (
+          <>
+            <Facts
+              facts={[
+                [t.patients, formatNumber(patients)],
+                [t.photos, formatNumber(photos)],
+                [t.kinds[order.readings ? "readings" : "final"], formatNumber(labels)],
+              ]}
+            />
+            {notes.map((note) => (
+              <p key={note} class="notice">
+                {note}
+              </p>
+            ))}
+            {obstacle ? (
+              <p class="notice warning">{obstacle}</p>
+            ) : (
+              <div class="row">
+                <a
+                  class="button primary"
+                  href={withQuery(`/api/studies/${study}/export`, query)}
+                  download
+                  onClick={() => setStarted(order)}
+                >
+                  {order.format === "xlsx" ? t.downloadWorkbook : t.download}
+                </a>
+                <span class="muted" role="status">
+                  {started === order && t.started}
+                </span>
+              </div>
+            )}
+          </>
+        )}
+      </Loading>
+    </Section>
   );
 }
 

@@ -1,46 +1,68 @@
-import type { Schemas } from "../../api";
+import { ApiError, type Schemas, useAction } from "../../api";
 import { localized } from "../../i18n";
+import { t } from "../../i18n/labelImport";
 import { t as settings } from "../../i18n/settings";
-import { t } from "../../i18n/upload";
 import { useStudy } from "../../shell";
-import { Check, SelectField, TextField } from "../../ui/Form";
+import { Check, SelectField, TextArea, TextField } from "../../ui/Form";
 import { Facts, Section } from "../../ui/Section";
+import { Problem } from "../../ui/Status";
 import { DropZone } from "./DropZone";
 import { exportMarks, withoutPhotos } from "./files";
+import { bundled, toolFiles } from "./labelFiles";
 import { filesAndPaths, sender } from "./send";
 import { UploadPage } from "./UploadPage";
 import { useUpload } from "./useUpload";
 
 type Standing = Schemas["LabelUploadRequest"]["standing"];
+type Format = keyof typeof t.formats | "";
 
 const STANDINGS = ["final", "readings", "proposals"] as const;
 
 export function LabelImport() {
   const study = useStudy();
-  const upload = useUpload("labels", () => ({ standing: undefined as Standing, reader: "", question: "" }));
-  const { standing, reader, question } = upload.settings;
+  const upload = useUpload("labels", () => ({
+    standing: undefined as Standing,
+    reader: "",
+    question: "",
+    format: "" as Format,
+    renames: "",
+  }));
+  const { standing, reader, question, format, renames } = upload.settings;
   const asked = study.questions.filter((one) => !one.retired);
 
-  function start() {
-    if (!standing) return t.noStanding;
-    const marks = exportMarks(upload.files);
-    const labels = withoutPhotos(upload.files).filter((file) => !marks.includes(file));
-    const fields = { standing, question, reader: standing === "readings" ? reader.trim() : "" };
+  const sending = useAction(async () => {
+    const ofTool = toolFiles(upload.files);
+    const marks = ofTool ? [] : exportMarks(upload.files);
+    const labels = ofTool
+      ? await bundled(ofTool).catch(() => Promise.reject(new ApiError(t.unpackable, 400, "unreadable")))
+      : withoutPhotos(upload.files).filter((file) => !marks.includes(file));
+    const fields = {
+      standing,
+      question,
+      reader: standing === "readings" ? reader.trim() : "",
+      format: format || undefined,
+      map: renames.split("\n").filter((line) => line.trim()),
+    };
     upload.start(
       labels,
       sender(study.key, "labels", (batch) => ({ ...filesAndPaths([...batch, ...marks]), ...fields })),
     );
+  });
+
+  function start() {
+    if (!standing) return t.noStanding;
+    sending.run();
     return undefined;
   }
 
   return (
     <UploadPage
       upload={upload}
-      submit={t.sendLabels}
+      submit={t.send}
       onSubmit={start}
       onward={{ title: t.toPhotos, href: study.url("photos") }}
     >
-      <DropZone title={t.dropLabels} hint={t.labelFormats} files={upload.files} onPick={upload.choose} />
+      <DropZone title={t.drop} hint={t.dropHint} files={upload.files} onPick={upload.choose} />
       <Section title={t.standing}>
         <div class="form-cards" role="radiogroup" aria-label={t.standing}>
           {STANDINGS.map((one) => (
@@ -74,6 +96,24 @@ export function LabelImport() {
           )}
         </div>
       </Section>
+      <Section title={t.reading}>
+        <div class="form-columns">
+          <SelectField
+            label={t.format}
+            options={[["", t.recognize], ...(Object.entries(t.formats) as [Format, string][])]}
+            value={format}
+            onChange={(next) => upload.set({ format: next })}
+          />
+        </div>
+        <TextArea
+          label={t.renames}
+          hint={t.renamesHint}
+          lang=""
+          maxLength={10_000}
+          value={renames}
+          onChange={(next) => upload.set({ renames: next })}
+        />
+      </Section>
       <Section title={t.shapes}>
         <div class="upload-shapes">
           <Facts
@@ -85,6 +125,7 @@ export function LabelImport() {
           />
         </div>
       </Section>
+      <Problem error={sending.error} />
     </UploadPage>
   );
 }
