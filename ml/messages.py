@@ -49,3 +49,12 @@ class Refusal(Exception):
     def __init__(self, template: str, /, **values: str | float | Message) -> None:
         self.message = Message(template, **values)
         super().__init__(self.message.render())
+
+
+class Diverged(Refusal):
+    """Training went astray: the loss is no longer a number."""
+
+
+def term(name: str) -> Message:
+    """A name that a study gave to something, which its own glossary may translate."""
+    return Message(name.replace("{", "{{").replace("}", "}}"))

@@ -1,8 +1,12 @@
 """How long work tells its caller where it is."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from ml.messages import Message
+
+Watch = Callable[[int, float], None]
+"""Is told a step of training, and the loss there."""
 
 
 class Progress(Protocol):

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from benchmarks.selection.public_learners import load
-from ml.evaluation.report import in_words
 from ml.progress import Silent
+from ml.reports.document import in_words
 from ml.selection.curves import Plan, Strategy
 from ml.selection.simulation import simulate
 from ml.selection.stand_in import stand_in

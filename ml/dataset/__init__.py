@@ -5,5 +5,6 @@ masks/QUESTION/ID.png    one picture per final mask
 labels.csv               photo, and a column per choice question (empty: not labeled)
 boxes.csv                photo, question, x, y, width, height (empty: read, and nothing there)
 patients.csv             patient, photo, split, site, and a column per attribute
-manifest.json            the questions, the attributes and the fingerprint
+photos.json              color corrections and groups of near-duplicates, where there are any
+manifest.json            the questions, the attributes, the fingerprint and the provenance
 """

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from ml.answers import Kind
+from ml.dataset.provenance import Provenance
 from ml.messages import Refusal
 
 FORMAT = 1
@@ -51,6 +52,7 @@ class Manifest:
     attributes: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
     notes: Mapping[str, Any] = field(default_factory=dict)
+    provenance: Provenance = field(default_factory=Provenance)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -61,6 +63,7 @@ class Manifest:
             "attributes": list(self.attributes),
             "numeric": list(self.numeric),
             "notes": dict(self.notes),
+            "provenance": self.provenance.to_json(),
         }
 
     @classmethod
@@ -74,4 +77,5 @@ class Manifest:
             tuple(stored["attributes"]),
             tuple(stored["numeric"]),
             stored["notes"],
+            Provenance.from_json(stored["provenance"]),
         )

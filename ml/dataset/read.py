@@ -30,6 +30,8 @@ class Dataset:
         self._questions = {question.key: question for question in self.manifest.questions}
         self._rows = {row["photo"]: row for row in read_table(folder / "patients.csv")}
         self._files = {path.stem: path for path in folder.glob("photos/*")}
+        extras = folder / "photos.json"
+        self._extras = json.loads(extras.read_bytes()) if extras.is_file() else {}
 
     def target(self, key: str) -> Target:
         """The question of that key, or else the patient attribute, as a choice."""
@@ -41,7 +43,7 @@ class Dataset:
                 key=key,
                 keys=", ".join([*self._questions, *self.manifest.attributes]),
             )
-        options = sorted({row[key] for row in self._rows.values()} - {""})
+        options = self.values(key)
         if len(options) > MOST_ATTRIBUTE_VALUES:
             raise Refusal(
                 'The attribute "{key}" has {count} different values, and a model chooses among '
@@ -53,13 +55,16 @@ class Dataset:
         masks = (name for name, question in self._questions.items() if question.kind is Kind.MASK)
         return Target(key, Kind.CHOICE, tuple(options), within=next(masks, None))
 
+    def values(self, attribute: str) -> list[str]:
+        return sorted({row[attribute] for row in self._rows.values()} - {""})
+
     def samples(self, *splits: Split, within: str | None = None) -> list[Sample]:
         """Every photo of those splits, labeled or not."""
         return [self._sample(photo, within) for photo in self._photos(splits)]
 
     def examples(self, target: Target, *splits: Split, site: str | None = None) -> list[Example]:
         """The photos of those splits that have a label for the target."""
-        label_of = self._labels(target)
+        label_of = self.labels(target)
         return [
             Example(self._sample(photo, target.within, hidden=target.key), label)
             for photo in self._photos(splits)
@@ -83,10 +88,21 @@ class Dataset:
             if row[name] and name != hidden
         }
         mask = self._mask(within, photo) if within else None
-        read = self._files[photo].read_bytes
-        return Sample(photo, read, row["patient"], mask, attributes, self._shelf)
+        extra = self._extras.get(photo, {})
+        return Sample(
+            photo,
+            self._files[photo].read_bytes,
+            row["patient"],
+            mask,
+            attributes,
+            self._shelf,
+            row["site"],
+            tuple(extra.get("correction") or ()) or None,
+            extra.get("group", ""),
+        )
 
-    def _labels(self, target: Target) -> Callable[[str], Label | None]:
+    def labels(self, target: Target) -> Callable[[str], Label | None]:
+        """Looks up a photo's label by its id."""
         match target.kind:
             case Kind.MASK:
                 return partial(self._mask, target.key)

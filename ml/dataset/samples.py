@@ -35,6 +35,8 @@ class Sample:
     """`read` fetches the photo's file only when it is needed, so samples are cheap to list.
 
     `within` is the mask that bounds the question, at the photo's size, where one is known.
+    `correction` is the color correction of the photo's device, where it has been calibrated.
+    `group` is shared by patients who must stay in one fold, since their photos look alike.
     """
 
     photo: str
@@ -43,6 +45,9 @@ class Sample:
     within: Mask | None = None
     attributes: Mapping[str, str | float] = field(default_factory=dict)
     shelf: Shelf | None = None
+    site: str = ""
+    correction: tuple[float, ...] | None = None
+    group: str = ""
 
     @classmethod
     def from_file(cls, path: Path) -> Self:

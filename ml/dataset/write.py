@@ -18,6 +18,7 @@ class Entry:
     """One photo. `photo` is its id, which names its files; `suffix` is like ".jpg".
 
     `labels` holds final answers by question key. "Cannot assess" counts as not labeled.
+    `correction` and `group` become those of the photo's `Sample`.
     """
 
     photo: str
@@ -28,6 +29,8 @@ class Entry:
     site: str = ""
     attributes: Mapping[str, object] = field(default_factory=dict)
     labels: Mapping[str, Answer] = field(default_factory=dict)
+    correction: tuple[float, ...] | None = None
+    group: str = ""
 
 
 def dataset_files(manifest: Manifest, entries: Iterable[Entry]) -> Iterator[tuple[str, bytes]]:
@@ -42,6 +45,7 @@ def dataset_files(manifest: Manifest, entries: Iterable[Entry]) -> Iterator[tupl
     patient_rows: list[list[object]] = []
     choice_rows: list[list[object]] = []
     box_rows: list[list[object]] = []
+    extras: dict[str, dict[str, object]] = {}
 
     for entry in entries:
         yield f"photos/{entry.photo}{entry.suffix}", entry.content
@@ -49,6 +53,8 @@ def dataset_files(manifest: Manifest, entries: Iterable[Entry]) -> Iterator[tupl
             [entry.patient, entry.photo, entry.split, entry.site or entry.attributes.get("site")]
             + [entry.attributes.get(name) for name in attributes]
         )
+        if entry.correction or entry.group:
+            extras[entry.photo] = {"correction": entry.correction, "group": entry.group}
         chosen = {}
         for key, label in entry.labels.items():
             match label:
@@ -62,6 +68,8 @@ def dataset_files(manifest: Manifest, entries: Iterable[Entry]) -> Iterator[tupl
         if chosen:
             choice_rows.append([entry.photo, *(chosen.get(key) for key in choices)])
 
+    if extras:
+        yield "photos.json", json.dumps(extras).encode()
     yield "labels.csv", encode_table(["photo", *choices], choice_rows)
     yield "boxes.csv", encode_table(["photo", "question", *BOX_COLUMNS], box_rows)
     yield "patients.csv", encode_table([*PATIENT_COLUMNS, *attributes], patient_rows)

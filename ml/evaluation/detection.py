@@ -51,6 +51,11 @@ class Matches:
         best_from_here = np.maximum.accumulate(precision[::-1])[::-1]
         return float(best_from_here[np.searchsorted(hits / true, RECALLS)].mean())
 
+    def curve(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Recall and precision as each detection is added, surest first."""
+        hits = np.cumsum(self.hit)
+        return hits / max(self.true.sum(), 1), hits / np.arange(1, len(hits) + 1)
+
     def precision(self, weights: Weights) -> float:
         return weighted_mean(self.hit, weights[self.photo])
 

@@ -37,17 +37,19 @@ class ByPatient:
         )
 
     def difference(self, first: Statistic, second: Statistic) -> Estimate:
-        values = self._values(second) - self._values(first)
-        estimate = self._bootstrap.figure(values).estimate
-        if estimate is None:
-            return Estimate(values[0].item(), -1, 1, self._bootstrap.n)
-        if estimate.high - estimate.low > ROUNDING:
-            return estimate
-        # Where every patient tells the same story, so does every resample, though the next may not.
-        value, unseen = estimate.value, self._bootstrap.unseen
-        return Estimate(
-            value, value - unseen * (1 + value), value + unseen * (1 - value), estimate.n
-        )
+        return interval_of_difference(self._bootstrap, self._values(second) - self._values(first))
 
     def _values(self, statistic: Statistic) -> NDArray[np.float64]:
         return np.array([statistic(each) if each.any() else np.nan for each in self._samples])
+
+
+def interval_of_difference(bootstrap: Bootstrap, values: NDArray[np.float64]) -> Estimate:
+    """`values` is the difference of two shares in each of the bootstrap's samples."""
+    estimate = bootstrap.figure(values).estimate
+    if estimate is None:
+        return Estimate(values[0].item(), -1, 1, bootstrap.n)
+    if estimate.high - estimate.low > ROUNDING:
+        return estimate
+    # Where every patient tells the same story, so does every resample, though the next may not.
+    value, unseen = estimate.value, bootstrap.unseen
+    return Estimate(value, value - unseen * (1 + value), value + unseen * (1 - value), estimate.n)

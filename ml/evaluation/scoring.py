@@ -88,13 +88,18 @@ def _masks(pairs: Pairs) -> Measures:
     return statistics, dices, {}
 
 
+def match_detections(truth: Sequence[Boxes], predictions: Sequence[Prediction]) -> Matches:
+    detections = []
+    for prediction in predictions:
+        boxes = prediction.answer.boxes if isinstance(prediction.answer, Boxes) else ()
+        confidences = prediction.box_confidences or [prediction.confidence] * len(boxes)
+        detections.append(list(zip(boxes, confidences, strict=True)))
+    return Matches.between([each.boxes for each in truth], detections)
+
+
 def _boxes(pairs: Pairs) -> Measures:
-    truth, detections = [], []
-    for true, found, prediction in _answers(pairs, Boxes):
-        confidences = prediction.box_confidences or [prediction.confidence] * len(found.boxes)
-        truth.append(true.boxes)
-        detections.append(list(zip(found.boxes, confidences, strict=True)))
-    matches = Matches.between(truth, detections)
+    truth, found, predictions = zip(*_answers(pairs, Boxes), strict=True)
+    matches = match_detections(truth, predictions)
     statistics: dict[str, Statistic] = {
         "ap50": matches.average_precision,
         "empty_accuracy": matches.empty_accuracy,
@@ -103,7 +108,7 @@ def _boxes(pairs: Pairs) -> Measures:
     }
     among = {
         "empty_accuracy": matches.true == 0,
-        "precision": np.array([bool(each) for each in detections]),
+        "precision": np.array([bool(each.boxes) for each in found]),
         "recall": matches.true > 0,
     }
     return statistics, matches.f1_by_photo(), among

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
-from ml.messages import Message, Refusal
+from ml.messages import Diverged, Message, Refusal
 from ml.nn.device import half_precision
-from ml.progress import Progress
+from ml.progress import Progress, Watch
 
 REPORT_EVERY = 10
 WARM_UP = 0.05
@@ -19,8 +21,29 @@ Loss = Callable[[int, int], Tensor]
 """Given the step and a number of photos, draws that many and returns their mean loss."""
 
 
-class Diverged(Refusal):
-    """The loss is no longer a number."""
+class Method(StrEnum):
+    """Adam and SGD (with momentum 0.9) add the weight decay to the loss, as the papers do."""
+
+    ADAMW = "adamw"
+    ADAM = "adam"
+    SGD = "sgd"
+
+
+class Pace(StrEnum):
+    """How the learning rate moves. `STEPPED` takes a tenth after 2/3 and again after 5/6."""
+
+    FALLING = "falling"
+    CONSTANT = "constant"
+    STEPPED = "stepped"
+
+    def at(self, done: float) -> float:
+        match self:
+            case Pace.FALLING:
+                return min((done + 0.005) / WARM_UP, (1 - done) / (1 - WARM_UP))
+            case Pace.CONSTANT:
+                return 1.0
+            case Pace.STEPPED:
+                return 0.1 ** ((done >= 2 / 3) + (done >= 5 / 6))
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +51,7 @@ class Schedule:
     """Counted in steps, never in seconds, so that a seed gives one model on a busy machine too.
 
     Parameters under `network.backbone` learn at `backbone_rate`, and the others at `rate`.
+    Gradients are shortened to the length `clip`, where there is one.
     """
 
     steps: int
@@ -35,6 +59,21 @@ class Schedule:
     rate: float
     backbone_rate: float
     weight_decay: float = 0.02
+    method: Method = Method.ADAMW
+    pace: Pace = Pace.FALLING
+    clip: float | None = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Validation:
+    """Keeps the state with the highest `score`, which is asked for `every` so many steps.
+
+    Training stops once `patience` scores in a row were no better.
+    """
+
+    score: Callable[[], float]
+    every: int
+    patience: int | None = None
 
 
 class Checkpoints(Protocol):
@@ -51,25 +90,30 @@ def optimize(
     schedule: Schedule,
     progress: Progress,
     checkpoints: Checkpoints | None = None,
+    *,
+    validation: Validation | None = None,
+    watch: Watch | None = None,
 ) -> list[float]:
     """Train in place, on the network's device. Returns the mean loss of every few steps."""
     device = next(network.parameters()).device
     torch.backends.cudnn.benchmark = True
     network.to(memory_format=torch.channels_last).train()
-    optimizer = torch.optim.AdamW(_groups(network, schedule), betas=(0.9, 0.98), fused=True)
+    optimizer = _optimizer(network, schedule)
     curve = checkpoints.restore(optimizer) if checkpoints else []
     first = len(curve) * REPORT_EVERY
     rates = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: _rate((first + step) / schedule.steps)
+        optimizer, lambda step: schedule.pace.at((first + step) / schedule.steps)
     )
     gradients = _Gradients(network, device, schedule.batch, progress)
+    best = _Best(network, validation) if validation else None
     recent: list[Tensor] = []
     for step in range(first, schedule.steps):
         recent.append(gradients.compute(loss, step))
-        gradients.apply(optimizer)
+        gradients.apply(optimizer, schedule.clip)
         rates.step()
+        last = step + 1 == schedule.steps
         # Reading a loss makes a graphics card wait, so it is not done at every step.
-        if len(recent) == REPORT_EVERY or step + 1 == schedule.steps:
+        if len(recent) == REPORT_EVERY or last:
             curve.append(torch.stack(recent).mean().item())
             recent.clear()
             if not math.isfinite(curve[-1]):
@@ -77,14 +121,31 @@ def optimize(
                     "Training diverged at step {step}. Train again with another seed.",
                     step=step + 1,
                 )
+            if watch:
+                watch(step + 1, curve[-1])
             if checkpoints:
                 checkpoints.offer(optimizer, curve)
             progress.advance(
                 (step + 1) / schedule.steps,
                 Message("Training: step {step} of {steps}", step=step + 1, steps=schedule.steps),
             )
+        if best and best.is_past(step + 1, last):
+            break
+    if best:
+        network.load_state_dict(best.state)
     network.to(memory_format=torch.contiguous_format).eval()
     return curve
+
+
+def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    groups = _groups(network, schedule)
+    match schedule.method:
+        case Method.ADAMW:
+            return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+        case Method.ADAM:
+            return torch.optim.Adam(groups, fused=True)
+        case Method.SGD:
+            return torch.optim.SGD(groups, momentum=0.9)
 
 
 def _groups(network: nn.Module, schedule: Schedule) -> list[dict[str, object]]:
@@ -100,8 +161,26 @@ def _groups(network: nn.Module, schedule: Schedule) -> list[dict[str, object]]:
     ]
 
 
-def _rate(done: float) -> float:
-    return min((done + 0.005) / WARM_UP, (1 - done) / (1 - WARM_UP))
+class _Best:
+    """The network's state at its best validation score so far."""
+
+    def __init__(self, network: nn.Module, validation: Validation) -> None:
+        self.network, self.validation = network, validation
+        self.state = network.state_dict()
+        self.score, self.misses = -math.inf, 0
+
+    def is_past(self, step: int, last: bool) -> bool:
+        """Score the network where that is due, and say whether patience has run out."""
+        if step % self.validation.every and not last:
+            return False
+        self.network.eval()
+        with torch.no_grad():
+            score = self.validation.score()
+        self.network.train()
+        self.misses += 1
+        if score > self.score:
+            self.state, self.score, self.misses = deepcopy(self.network.state_dict()), score, 0
+        return self.misses == self.validation.patience
 
 
 class _Gradients:
@@ -135,9 +214,10 @@ class _Gradients:
                 Message("Memory ran out. Going on with {count} photos at once.", count=self.at_once)
             )
 
-    def apply(self, optimizer: torch.optim.Optimizer) -> None:
-        self.scaler.unscale_(optimizer)
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
+    def apply(self, optimizer: torch.optim.Optimizer, clip: float | None) -> None:
+        if clip:
+            self.scaler.unscale_(optimizer)
+            nn.utils.clip_grad_norm_(self.network.parameters(), clip)
         self.scaler.step(optimizer)
         self.scaler.update()
 

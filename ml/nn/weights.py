@@ -13,6 +13,12 @@ from ml.messages import Refusal
 CONVNEXT = "timm/convnext_atto.d2_in1k"
 DINO = "timm/vit_small_patch14_dinov2.lvd142m"
 SAM = "facebook/sam2.1-hiera-tiny"
+DENSENET_121 = "timm/densenet121.tv_in1k"
+INCEPTION_V3 = "timm/inception_v3.tv_in1k"
+RESNET_18 = "timm/resnet18.a1_in1k"
+RESNET_50 = "timm/resnet50.a1_in1k"
+RESNET_101 = "timm/resnet101.a1_in1k"
+VGG_16 = "timm/vgg16.tv_in1k"
 PUBLIC = (CONVNEXT, DINO, SAM)
 
 FILE = "model.safetensors"

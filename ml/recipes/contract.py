@@ -41,6 +41,7 @@ class Task:
     `validation` may be empty. It may guide a choice among settings, and is never trained on.
     `earlier` is the folder of a model of the same recipe, which is safe to start from.
     `backbone` is a safetensors file to start from in place of the public weights.
+    `boxes` are the examples of the study's boxes question, for a recipe that needs them.
     """
 
     target: Target
@@ -52,6 +53,7 @@ class Task:
     progress: Progress = field(default_factory=Silent)
     earlier: Path | None = None
     backbone: Path | None = None
+    boxes: Sequence[Example] = ()
 
     def reading(self, examples: Sequence[Example], share: float) -> Iterator[tuple[int, Example]]:
         """Number the examples, and report going through them as the first `share` of the work."""

@@ -9,10 +9,25 @@ from ml.recipes.contract import Recipe
 
 # The first of each kind is its default.
 BUILT_IN = {
-    Kind.MASK: {"light-mask": "ml.recipes.light_mask:LightMask"},
-    Kind.BOXES: {"light-boxes": "ml.recipes.light_boxes:LightBoxes"},
-    Kind.CHOICE: {"color-and-texture": "ml.recipes.color_and_texture:ColorAndTexture"},
+    Kind.MASK: {
+        "light-mask": "ml.recipes.light_mask:LightMask",
+        "segtongue": "ml.recipes.segtongue:SegTongueRecipe",
+    },
+    Kind.BOXES: {
+        "light-boxes": "ml.recipes.light_boxes:LightBoxes",
+        "ssd300": "ml.recipes.ssd300:Ssd300",
+    },
+    Kind.CHOICE: {
+        "color-and-texture": "ml.recipes.color_and_texture:ColorAndTexture",
+        "center-loss": "ml.recipes.center_loss:CenterLossRecipe",
+        "fused-syndrome": "ml.recipes.fused_syndrome:FusedSyndrome",
+        "two-stage-color": "ml.recipes.two_stage_color:TwoStageColor",
+        "genetic-svm": "ml.recipes.genetic_svm:GeneticSvmRecipe",
+        "lip-svm": "ml.recipes.lip_svm:LipSvm",
+    },
 }
+NEED_BOXES = frozenset({"fused-syndrome"})
+"""These also learn from the final labels of the study's first boxes question."""
 
 
 def recipe_names(kind: Kind) -> list[str]:

@@ -2,9 +2,11 @@
 
 import platform
 from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 
+from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, Shelf, count_patients
@@ -13,10 +15,11 @@ from ml.progress import Progress, Silent
 from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE, Card, Trace
 from ml.recipes.contract import Budget, Stage, Task
 from ml.recipes.model import Model, Observer
-from ml.recipes.table import choose_recipe, load_recipe
+from ml.recipes.table import NEED_BOXES, choose_recipe, load_recipe
 
 TRACED_PACKAGES = frozenset(
     {"glossa", "numpy", "onnxruntime", "opencv-python-headless", "scikit-learn", "timm", "torch"}
+    | {"imbalanced-learn", "scikit-image", "segmentation_models_pytorch", "torchvision"}
 )
 FIT_SHARE = 0.92
 
@@ -71,6 +74,7 @@ def train(
         Stage(progress, 0, FIT_SHARE),
         earlier if earlier and _can_continue(Card.read(earlier), target, name) else None,
         backbone,
+        bounded(_boxes(source, bool(validation)), within) if name in NEED_BOXES else (),
     )
     fitted = load_recipe(target.kind, name).fit(task)
     out.mkdir(parents=True, exist_ok=True)
@@ -136,6 +140,12 @@ def _training_and_validation(
     return learned + validation, []
 
 
+def _boxes(source: Dataset, validated: bool) -> list[Example]:
+    question = next((each for each in source.manifest.questions if each.kind is Kind.BOXES), None)
+    splits = [Split.TRAIN] if validated else [Split.TRAIN, Split.VALIDATION]
+    return source.examples(question, *splits) if question else []
+
+
 def bounded(examples: Sequence[Example], within: Model | None) -> Sequence[Example]:
     if within is None:
         return examples
@@ -152,6 +162,7 @@ def _can_continue(card: Card, target: Target, recipe: str) -> bool:
     return not card.provisional and card.trace.recipe == recipe and card.target == target
 
 
+@cache
 def versions() -> dict[str, str]:
     installed = {each.name: each.version for each in distributions()}
     traced = {name: installed[name] for name in sorted(TRACED_PACKAGES & installed.keys())}

@@ -1,11 +1,11 @@
 """A simulation in words, tables and a plot."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ml.answers import Kind
-from ml.evaluation.figures import Line, plot_lines
-from ml.evaluation.report import Figure, Report, Section, Table, in_words
 from ml.messages import Message
+from ml.reports.charts import Lines, Series
+from ml.reports.document import Figure, Report, Section, Table, in_words
 from ml.selection.curves import Curves, Strategy
 
 NAMES = {
@@ -59,18 +59,19 @@ def method(found: Curves, kind: Kind) -> list[Message]:
     return [design, learner]
 
 
-def plot(found: Curves, kind: Kind, say: Callable[[Message], str] = str) -> str:
-    lines = [
-        Line(
-            say(NAMES[curve.strategy]),
+def plot(found: Curves, kind: Kind) -> Lines:
+    banded = (Strategy.RANDOM, Strategy.GLOSSA)
+    series = [
+        Series(
+            NAMES[curve.strategy],
             found.labels,
-            curve.scores,
-            banded=curve.strategy in (Strategy.RANDOM, Strategy.GLOSSA),
+            curve.scores if curve.strategy in banded else [each.value for each in curve.scores],
+            baseline=curve.strategy is Strategy.RANDOM,
         )
-        # The plot's first line stands out, and its last is the gray baseline.
+        # The first line stands out.
         for curve in reversed(found.curves)
     ]
-    return plot_lines(lines, say(Message("Labels")), say(_metric_name(kind)))
+    return Lines(series, Message("Labels"), _metric_name(kind))
 
 
 def report(
@@ -79,7 +80,6 @@ def report(
     kind: Kind,
     explanation: Sequence[Message],
     trace: Mapping[str, str],
-    say: Callable[[Message], str] = str,
 ) -> Report:
     names = [NAMES[curve.strategy] for curve in found.curves]
     scores = Table(
@@ -90,7 +90,7 @@ def report(
         ],
     )
     caption = Message("Scores on held-out patients. The bands are 95% intervals.")
-    figure = Figure(plot(found, kind, say), caption)
+    figure = Figure(plot(found, kind), caption, "curves")
     origin = Table([Message("Setting"), Message("Value")], [list(row) for row in trace.items()])
     return Report(
         Message("What to read next for {question}: a simulation", question=question),

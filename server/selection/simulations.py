@@ -6,13 +6,15 @@ from django.utils import translation
 
 from ml.answers import Kind
 from ml.messages import Message
+from ml.reports.document import NOT_A_DEVICE, speaking
+from ml.reports.drawing import render
+from ml.reports.edition import Edition
 from ml.selection import report
 from ml.selection.curves import Plan, check_enough
 from server.accounts.models import User
 from server.config.language import say
 from server.jobs.models import Job, Queue
 from server.jobs.queueing import enqueue
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.registry.runs import make_way
 from server.selection.doubts import checkable
 from server.selection.models import Simulation
@@ -61,13 +63,13 @@ def as_html(simulation: Simulation) -> str:
         Kind(question.kind),
         method_of(simulation),
         _trace(simulation),
-        say,
     )
-    return page.to_html(NOT_A_DEVICE, say, translation.get_language())
+    return Edition(page, translation.gettext, translation.get_language()).to_html()
 
 
 def as_plot(simulation: Simulation) -> str:
-    return report.plot(simulation.curves, Kind(simulation.question.kind), say)
+    chart = report.plot(simulation.curves, Kind(simulation.question.kind))
+    return render(chart, speaking(translation.gettext)).decode()
 
 
 def _trace(simulation: Simulation) -> dict[str, str]:

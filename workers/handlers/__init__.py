@@ -10,4 +10,7 @@ HANDLERS = {
     "rank": "workers.handlers.rank:run",
     "doubt": "workers.handlers.doubt:run",
     "simulate": "workers.handlers.simulate:run",
+    "evaluate": "workers.handlers.evaluate:run",
+    "segment": "workers.handlers.segment:run",
+    "erase": "workers.handlers.erase:run",
 }

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from ml.answers import Kind
-from ml.messages import Message, Refusal
 from ml.progress import Silent
+from ml.reports.edition import Edition, Refusal
 from ml.selection.curves import Curves, Plan, Strategy
 from ml.selection.learner import Guesses
 from ml.selection.report import finding, report
@@ -77,7 +77,7 @@ def test_curves_survive_json(replayed):
 
 def test_report_needs_no_other_file_and_keeps_text_as_text(replayed):
     _, found = replayed
-    page = report(found, "<b>q</b>", Kind.CHOICE, [], {"seeds": "0..4"}).to_html(Message("Notice"))
+    page = Edition(report(found, "<b>q</b>", Kind.CHOICE, [], {"seeds": "0..4"})).to_html()
     assert "&lt;b&gt;q" in page
     assert "<b>" not in page
     (source,) = re.findall(r'(?:src|href)="([^"]*)"', page)

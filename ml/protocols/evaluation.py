@@ -1,0 +1,91 @@
+"""Run a protocol from Python, in one process, on a dataset folder."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+from ml.messages import Message
+from ml.progress import Progress, Silent
+from ml.protocols import report
+from ml.protocols.outcome import Outcome
+from ml.protocols.outline import Protocol
+from ml.protocols.run import Request, Run
+from ml.protocols.table import find_protocol
+from ml.recipes.contract import Budget, Stage
+
+REPORT_SHARE = 0.03
+
+
+def evaluate(
+    dataset: Path | str,
+    protocol: Protocol | str,
+    out: Path | str,
+    *,
+    use: Mapping[str, str] | None = None,
+    budget: Budget | str = Budget.STANDARD,
+    seed: int = 0,
+    device: str = "auto",
+    progress: Progress | None = None,
+) -> Outcome:
+    """Write report.html, report.json, tables and figures into `out`.
+
+    Finished units stay in out/units, so the same call goes on where an earlier one stopped.
+    """
+    out, progress = Path(out), progress or Silent()
+    protocol = find_protocol(protocol) if isinstance(protocol, str) else protocol
+    run = Run(Path(dataset), Request(protocol, use or {}, Budget(budget), seed))
+    shelf = _Units(out / "units" / _identity(run))
+    _perform_all(run, shelf, device, Stage(progress, 0, 1 - REPORT_SHARE))
+
+    progress.advance(1 - REPORT_SHARE, Message("Writing the report"))
+    outcome = Outcome(run, shelf.read)
+    edition = report.edition(outcome, report.compose(outcome))
+    page = [("report.html", edition.to_html().encode()), ("predictions.csv", outcome.predictions())]
+    for name, content in (*report.files(outcome, edition), *page):
+        _write(out / name, content)
+    return outcome
+
+
+class _Units:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def path(self, unit: str) -> Path:
+        return self._folder / f"{quote(unit, safe='')}.npz"
+
+    def read(self, unit: str) -> bytes:
+        return self.path(unit).read_bytes()
+
+
+def _perform_all(run: Run, shelf: _Units, device: str, progress: Progress) -> None:
+    whole, before = sum(unit.seconds for unit in run.units.values()), 0.0
+    for unit in run.units.values():
+        stage = Stage(progress, before / whole, (before + unit.seconds) / whole)
+        before += unit.seconds
+        if not shelf.path(unit.name).exists():
+            stage.advance(0, unit.title)
+            done = run.perform(unit, shelf.read, device, stage)
+            _write(shelf.path(unit.name), done.to_bytes())
+            seconds = round(done.cpu_seconds)
+            progress.log(Message("{unit}: {seconds} CPU s", unit=unit.title, seconds=seconds))
+
+
+def _identity(run: Run) -> str:
+    """Differs between any two runs whose units could differ."""
+    cohort, request = run.cohort, run.request
+    facts = [
+        [cohort.manifest.fingerprint, request.protocol.name, request.budget, request.seed],
+        [cohort.binding.keys, cohort.binding.settings, cohort.target.options],
+        [example.sample.photo for example in cohort.everyone],
+    ]
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _write(path: Path, content: bytes) -> None:
+    """A file that exists is whole, wherever the process is stopped."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    part = path.with_name(f"{path.name}.part")
+    part.write_bytes(content)
+    part.replace(path)

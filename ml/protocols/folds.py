@@ -1,0 +1,72 @@
+"""Folds that keep each patient on one side, with every class spread evenly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ml.answers import Boxes, Choice
+from ml.dataset.samples import Example
+from ml.protocols.outline import Folding
+
+Indices = NDArray[np.intp]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    """Positions in the list that was split. `number` counts on through all repeats, from 0."""
+
+    number: int
+    repeat: int
+    train: Indices
+    scored: Indices
+
+
+def pick(items: Sequence[T], indices: Indices) -> list[T]:
+    return [items[index] for index in indices]
+
+
+def draw_folds(examples: Sequence[Example], folding: Folding, seed: int) -> list[Fold]:
+    """Also serves inside a fold: `Folding(3)` for inner folds, `Folding(share=0.2)` to validate."""
+    patients = [each.sample.group or each.sample.patient for each in examples]
+    return split_patients(patients, [_stratum(each) for each in examples], folding, seed)
+
+
+def split_patients(
+    patients: Sequence[str] | NDArray[np.generic],
+    classes: Sequence[str] | NDArray[np.generic],
+    folding: Folding,
+    seed: int,
+) -> list[Fold]:
+    """Deal the shuffled patients of each class in turn. One with several counts to the rarest."""
+    patient_of = np.unique(patients, return_inverse=True)[1]
+    _, class_of, sizes = np.unique(classes, return_inverse=True, return_counts=True)
+    rarity = np.argsort(np.argsort(sizes, kind="stable"))
+    strata = np.full(patient_of.max() + 1, len(sizes))
+    np.minimum.at(strata, patient_of, rarity[class_of])
+
+    folds: list[Fold] = []
+    for repeat in range(folding.repeats):
+        shuffled = np.random.default_rng([seed, repeat]).permutation(len(strata))
+        place = np.argsort(shuffled[np.argsort(strata[shuffled], kind="stable")])[patient_of]
+        if folding.share:
+            # Every patient at whom the running total of shares passes a whole number.
+            sides = [np.ceil((place + 1) * folding.share) > np.ceil(place * folding.share)]
+        else:
+            sides = [place % folding.count == each for each in range(folding.count)]
+        for scored in sides:
+            folds.append(Fold(len(folds), repeat, np.flatnonzero(~scored), np.flatnonzero(scored)))
+    return folds
+
+
+def _stratum(example: Example) -> str:
+    match example.label:
+        case Choice(option):
+            return option
+        case Boxes(boxes):
+            return str(bool(boxes))
+        case _:
+            return ""

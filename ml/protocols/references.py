@@ -1,0 +1,163 @@
+"""The two rows that join every comparison: Glossa's default recipe, and a trivial answer."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ml.answers import Box, Boxes, Choice, Kind, Mask
+from ml.dataset.samples import Example, Prediction, Sample
+from ml.evaluation.arms import Arm
+from ml.messages import Message
+from ml.nn.runtime import Network
+from ml.nn.windows import Window
+from ml.protocols.cohort import Cohort
+from ml.protocols.folds import Fold, pick
+from ml.protocols.units import Bench, Results, Unit, Values
+from ml.recipes.contract import Budget, Task
+from ml.recipes.model import Model
+from ml.recipes.table import choose_recipe, load_recipe
+
+DEFAULT = "default"
+TRIVIAL = "trivial"
+GRID = 128
+TRIVIAL_NAMES = {
+    Kind.MASK: Message("Mean mask"),
+    Kind.BOXES: Message("Median box"),
+    Kind.CHOICE: Message("Majority class"),
+}
+
+Guess = Callable[[Example], Prediction]
+"""Takes nothing from the label but the size of its photo."""
+
+
+class References:
+    """Both learn and answer in the protocol's own folds: those of its first repeat."""
+
+    def __init__(self, cohort: Cohort, budget: Budget | None) -> None:
+        self.cohort, self.budget = cohort, budget
+        self.folds = [fold for fold in cohort.folds if fold.repeat == 0]
+        self.recipe = choose_recipe(cohort.target.kind, None)
+
+    def units(self) -> list[Unit]:
+        kind, photos = self.cohort.target.kind, len(self.cohort.development)
+        units = [Unit(TRIVIAL, TRIVIAL_NAMES[kind], self._guess, seconds=photos / 200)]
+        if self.budget is None:
+            return units
+        effort = 3 ** list(Budget).index(self.budget)
+        if kind is Kind.CHOICE:
+            work = partial(self._classify, self.budget)
+            return [*units, Unit(DEFAULT, self._name, work, seconds=15 + effort * photos / 8)]
+        return units + [
+            Unit(
+                f"{DEFAULT}/{fold.number}",
+                Message("{method}, fold {fold}", method=self._name, fold=fold.number + 1),
+                partial(self._train, self.budget, fold),
+                seconds=20 + effort * len(fold.train),
+            )
+            for fold in self.folds
+        ]
+
+    def arms(self, results: Results) -> list[Arm]:
+        scored = [pick(self.cohort.development, fold.scored) for fold in self.folds]
+        names = {DEFAULT: self._name, TRIVIAL: TRIVIAL_NAMES[self.cohort.target.kind]}
+        arms = []
+        for key, name in names.items():
+            units = [unit.name for unit in self.units() if unit.name.partition("/")[0] == key]
+            if units and all(map(results.get, units)):
+                answers = [fold for unit in units for fold in results[unit]["folds"]]
+                arms.append(
+                    Arm.of(key, name, self.cohort.target, zip(scored, answers, strict=True))
+                )
+        return arms
+
+    @property
+    def _name(self) -> Message:
+        return Message(
+            "Glossa's default ({recipe}, {budget})", recipe=self.recipe, budget=str(self.budget)
+        )
+
+    def _task(self, budget: Budget, fold: Fold, bench: Bench) -> Task:
+        train = pick(self.cohort.development, fold.train)
+        return Task(self.cohort.target, train, (), budget, bench.seed, bench.device, bench.progress)
+
+    def _scored(self, fold: Fold) -> list[Sample]:
+        return [example.sample for example in pick(self.cohort.development, fold.scored)]
+
+    def _train(self, budget: Budget, fold: Fold, bench: Bench) -> Values:
+        target = self.cohort.target
+        fitted = load_recipe(target.kind, self.recipe).fit(self._task(budget, fold, bench))
+        return {"folds": [list(Model(target, fitted).predict(self._scored(fold)))]}
+
+    def _classify(self, budget: Budget, bench: Bench) -> Values:
+        """Describing a photo takes far longer than fitting, and learns nothing: it is done once."""
+        from ml.features.description import describe
+        from ml.nn.embedder import export_embedder
+        from ml.recipes.color_and_texture import SIDE, ColorAndTexture
+
+        embedder = Network(export_embedder(SIDE[budget], None)[0])
+        task = self._task(budget, self.folds[0], bench)
+        reading = task.reading(self.cohort.development, share=0.9)
+        described = [describe(example.sample, embedder, SIDE[budget]) for _, example in reading]
+        folds = []
+        for fold in self.folds:
+            fitted = ColorAndTexture.from_descriptions(
+                self._task(budget, fold, bench), pick(described, fold.train), embedder, {}
+            )
+            folds.append([fitted.answer(each) for each in pick(described, fold.scored)])
+        return {"folds": folds}
+
+    def _guess(self, bench: Bench) -> Values:
+        learn = {Kind.MASK: _mean_mask, Kind.BOXES: _median_box, Kind.CHOICE: _majority}
+        folds = []
+        for fold in self.folds:
+            train = pick(self.cohort.development, fold.train)
+            guess = learn[self.cohort.target.kind](train)
+            folds.append([guess(each) for each in pick(self.cohort.development, fold.scored)])
+        return {"folds": folds}
+
+
+def _majority(train: Sequence[Example]) -> Guess:
+    ((commonest, count),) = Counter(each.label_as(Choice) for each in train).most_common(1)
+    return lambda _: Prediction(commonest, count / len(train))
+
+
+def _mean_mask(train: Sequence[Example]) -> Guess:
+    mean = np.zeros((GRID, GRID), np.float32)
+    for example in train:
+        inside = example.label_as(Mask).to_array().view(np.uint8)
+        mean += cv2.resize(inside, (GRID, GRID), interpolation=cv2.INTER_NEAREST_EXACT) / len(train)
+
+    def guess(example: Example) -> Prediction:
+        size = example.label_as(Mask).width, example.label_as(Mask).height
+        return Prediction(Mask.from_array(np.asarray(cv2.resize(mean, size) > 0.5)), 0.5)
+
+    return guess
+
+
+def _median_box(train: Sequence[Example]) -> Guess:
+    """The median place and size, as shares of the mask's own box."""
+    shares = []
+    for example in train:
+        x, y, width, height = _frame(example.sample)
+        shares += [
+            ((box.x - x) / width, (box.y - y) / height, box.width / width, box.height / height)
+            for box in example.label_as(Boxes).boxes
+        ]
+
+    def guess(example: Example) -> Prediction:
+        if not shares:
+            return Prediction(Boxes(()), 0.5)
+        x, y, width, height = _frame(example.sample)
+        median = np.median(shares, axis=0) * (width, height, width, height) + (x, y, 0, 0)
+        return Prediction(Boxes((Box(*median.tolist()),)), 0.5)
+
+    return guess
+
+
+def _frame(sample: Sample) -> tuple[float, ...]:
+    around = Window.around(sample.within.to_array()) if sample.within else None
+    return astuple((around or Window.whole(sample.pixels())).box)

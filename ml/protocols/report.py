@@ -1,0 +1,237 @@
+"""A run's report: the paper's own sections, inside a frame that all protocols share."""
+
+import json
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ml.agreement.bootstrap import RESAMPLES
+from ml.answers import Choice, Kind
+from ml.dataset.manifest import Split
+from ml.dataset.samples import count_patients
+from ml.evaluation.arms import Arm
+from ml.messages import Message
+from ml.protocols import population
+from ml.protocols.enrollment import patients_among
+from ml.protocols.outcome import Outcome
+from ml.protocols.references import DEFAULT, TRIVIAL
+from ml.reports.comparisons import confusion_map, metric_name, metric_table
+from ml.reports.document import Cell, Figure, Gallery, Part, Report, Section, Table, Text, in_words
+from ml.reports.edition import Edition
+from ml.reports.pictures import KEY, overlay
+
+WORST_CASES = 8
+
+
+def compose(outcome: Outcome) -> Report:
+    protocol, winner = outcome.run.request.protocol, outcome.winner
+    title = Message("{protocol}: {target}", protocol=protocol.title, target=outcome.cohort.name())
+    sections = [
+        Section(Message("Result"), list(_result(outcome))),
+        population.patients(outcome),
+        population.labels(outcome),
+        *outcome.findings.sections,
+        *([_worst_cases(outcome, winner), population.subgroups(outcome, winner)] if winner else []),
+        _published(outcome),
+        Section(Message("Methods"), [_paragraph(list(_methods(outcome)))]),
+        Section(Message("Trace"), [_trace(outcome)]),
+    ]
+    return Report(title, sections, list(_lead(outcome)))
+
+
+def edition(
+    outcome: Outcome, report: Report, translate: Callable[[str], str] = str, language: str = "en"
+) -> Edition:
+    return Edition(report, outcome.translator(translate, language), language)
+
+
+def files(outcome: Outcome, written: Edition) -> Iterator[tuple[str, bytes]]:
+    """All that lies beside report.html and says nothing of any one patient, by path."""
+    summary = json.dumps(outcome.summary(written.say), indent=2, ensure_ascii=False)
+    yield "report.json", summary.encode()
+    yield "methods.txt", written.say(_paragraph(list(_methods(outcome)))).encode()
+    yield from written.files()
+
+
+def _lead(outcome: Outcome) -> Iterator[Text]:
+    request, cohort = outcome.run.request, outcome.cohort
+    cut = request.protocol.plans[request.budget].cut
+    yield Message(
+        "Budget: {budget}. {cut}",
+        budget=request.budget.value,
+        cut=cut or Message("This is the paper's own schedule."),
+    )
+    binding = cohort.binding
+    uses = ", ".join(f"{name} = {key}" for name, key in {**binding.keys, **binding.roles}.items())
+    yield Message("Study {study}, with {uses}.", study=cohort.manifest.study, uses=uses)
+    if binding.by_order:
+        yield Message("The paper's classes went to the options by their order. Check that it fits.")
+    yield from outcome.run.enrollment.notes
+
+
+def _result(outcome: Outcome) -> Iterator[Part]:
+    names, metric = outcome.cohort.manifest.provenance, outcome.metrics[0]
+    ranked_by = metric_name(metric, outcome.cohort.target.key, names)
+    winner, final = outcome.winner, outcome.final
+    if winner and metric in winner.metrics:
+        yield _paragraph(list(_verdict(outcome, winner, ranked_by)))
+    caption = Message("Scores on the patients that each fold held out, with 95% intervals.")
+    yield metric_table(outcome.arms, outcome.metrics, names, caption, "results")
+    if final:
+        caption = Message(
+            "The winner, scored once on {count} test patients. Having been picked as the best, its "
+            "score in the folds is a little high; this one is not.",
+            count=count_patients(final.examples),
+        )
+        yield metric_table([final], outcome.metrics, names, caption, "test")
+    if outcome.spent.diverged:
+        caption = Message(
+            "This work diverged, so its results are missing. All other work finished."
+        )
+        rows = [list(each) for each in outcome.spent.diverged]
+        yield Table([Message("Work"), Message("Cause")], rows, caption, "diverged")
+
+
+def _verdict(outcome: Outcome, winner: Arm, ranked_by: Message) -> Iterator[Message]:
+    metric = outcome.metrics[0]
+    yield Message(
+        "Of the paper's methods, {method} wins. {metric}: {figure}.",
+        method=winner.name,
+        metric=ranked_by,
+        figure=in_words(winner.metrics[metric]),
+    )
+    for other in outcome.arms:
+        if other.key in (DEFAULT, TRIVIAL) and (lead := winner.lead_over(other, metric)):
+            values = {"other": other.name, "lead": in_words(lead, signed=True)}
+            if lead.low > 0:
+                yield Message("It is ahead of {other}: {lead}.", **values)
+            elif lead.high < 0:
+                yield Message("It is behind {other}: {lead}.", **values)
+            else:
+                yield Message("These patients cannot tell it from {other}: {lead}.", **values)
+
+
+def _worst_cases(outcome: Outcome, arm: Arm) -> Section:
+    cohort = outcome.cohort
+    confidence = np.array([each.confidence for each in arm.predictions])
+    worst: dict[str, int] = {}
+    for row in np.lexsort((-confidence, arm.ratings)):
+        if len(worst) < WORST_CASES and arm.ratings[row] < 1:
+            worst.setdefault(arm.examples[row].sample.photo, row)
+
+    pictures = []
+    for photo, row in worst.items():
+        true, found = arm.examples[row].label, arm.predictions[row].answer
+        words = Message("Photo {photo}: {rating}", photo=photo, rating=f"{arm.ratings[row]:.3f}")
+        if isinstance(true, Choice) and isinstance(found, Choice):
+            words = Message(
+                "Photo {photo}: {label}, taken for {answer}",
+                photo=photo,
+                label=cohort.name(true.option),
+                answer=cohort.name(found.option),
+            )
+        pictures.append(overlay(arm.examples[row].sample, true, found, words))
+
+    caption = {
+        Kind.MASK: Message("{method}: its lowest Dice scores. {key}", method=arm.name, key=KEY),
+        Kind.BOXES: Message("{method}: its lowest F1 scores. {key}", method=arm.name, key=KEY),
+        Kind.CHOICE: Message("{method}: its most confident mistakes.", method=arm.name),
+    }[arm.target.kind]
+    parts: list[Part] = [Gallery(pictures, caption) if pictures else Message("It made no mistake.")]
+    if arm.target.kind is Kind.CHOICE:
+        caption = Message("{method}: its answers in all folds.", method=arm.name)
+        parts.append(
+            Figure(confusion_map(arm, cohort.manifest.provenance), caption, "winner-confusion")
+        )
+    return Section(Message("Worst cases"), parts)
+
+
+def _published(outcome: Outcome) -> Section:
+    names, key = outcome.cohort.manifest.provenance, outcome.cohort.target.key
+    rows: list[list[Cell]] = [
+        [each.method, metric_name(each.metric, key, names), each.value]
+        for each in outcome.findings.published
+    ]
+    caption = Message(
+        "These figures are from other data, and cannot be compared with those above. {paper}",
+        paper=outcome.run.request.protocol.paper,
+    )
+    headings = [Message("Method"), Message("Metric"), Message("Published")]
+    return Section(
+        Message("The paper's own figures"), [Table(headings, rows, caption, "published")]
+    )
+
+
+def _methods(outcome: Outcome) -> Iterator[Message]:
+    request, cohort = outcome.run.request, outcome.cohort
+    used = outcome.flow[0]
+    development = [row for row in used if row.split is not Split.TEST]
+    yield Message(
+        'We ran the "{protocol}" protocol of Glossa at its {budget} budget, on {photos} photos of '
+        "{patients} patients, with {target} as the target.",
+        protocol=request.protocol.name,
+        budget=request.budget.value,
+        photos=len(used),
+        patients=patients_among(used),
+        target=cohort.name(),
+    )
+    if labeling := cohort.manifest.provenance.labeling.get(cohort.target.key):
+        yield Message(
+            "Of the dataset's labels, {read} came from blind readings under the rule {rule}, "
+            "{adjudicated} were adjudicated and {imported} were imported.",
+            read=labeling.read,
+            rule=labeling.rule,
+            adjudicated=labeling.adjudicated,
+            imported=labeling.imported,
+        )
+    folding, count = request.protocol.plans[request.budget].folding, patients_among(development)
+    if folding.share:
+        yield Message(
+            "The {patients} train and validation patients were split by patient, with {share} "
+            "held out for scoring.",
+            patients=count,
+            share=f"{folding.share:.0%}",
+        )
+    else:
+        yield Message(
+            "The {patients} train and validation patients were dealt into {folds} folds, by patient.",
+            patients=count,
+            folds=folding.count,
+        )
+    if folding.repeats > 1:
+        yield Message("That was repeated {repeats} times.", repeats=folding.repeats)
+    yield from outcome.findings.methods
+    yield Message("All fitting, and every choice of settings, used only the training side.")
+    if outcome.final:
+        yield Message(
+            "The winner was scored once on {count} test patients, who took no other part.",
+            count=count_patients(outcome.final.examples),
+        )
+    yield Message(
+        "Intervals are 95% bias-corrected and accelerated bootstrap intervals, from {count} "
+        "resamples of patients.",
+        count=RESAMPLES,
+    )
+
+
+def _trace(outcome: Outcome) -> Table:
+    request, spent = outcome.run.request, outcome.spent
+    rows: list[list[Cell]] = [
+        [Message("Dataset fingerprint"), outcome.cohort.manifest.fingerprint],
+        [Message("Protocol"), request.protocol.name],
+        [Message("Budget"), request.budget.value],
+        [Message("Seed"), str(request.seed)],
+        *(
+            [name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
+            for name, value in outcome.findings.settings.items()
+        ),
+        [Message("Device"), "; ".join(spent.devices)],
+        [Message("CPU seconds"), round(spent.cpu_seconds)],
+        [Message("Versions"), ", ".join(spent.versions)],
+    ]
+    return Table([Message("Setting"), Message("Value")], rows, key="trace")
+
+
+def _paragraph(sentences: list[Message]) -> Message:
+    first, *rest = sentences
+    return Message("{first} {rest}", first=first, rest=_paragraph(rest)) if rest else first
