@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -50,19 +51,20 @@ class GeneticSvm:
         inputs: Inputs = Inputs.REDUCED,
         search: Search | None = None,
         seed: int = 0,
-        on_generation: Callable[[], None] = lambda: None,
+        on_generation: Callable[[int], None] = lambda _: None,
     ) -> Self:
         """Values may be NaN. Each inner fold fills, oversamples, scales and reduces for itself."""
         search = search or Search()
         preparation = partial(prepare, inputs=inputs, seed=seed)
         trials = Trials.of(train, preparation, search.folds, seed)
         outcomes: dict[Setting, Outcome] = {}
+        generations = count(1)
 
         def fitness(genomes: Sequence[Genome]) -> list[float]:
             settings = [setting_of(genome) for genome in genomes]
             if new := [each for each in settings if each not in outcomes]:
                 outcomes.update(trials.run(new))
-            on_generation()
+            on_generation(next(generations))
             return [outcomes[each].accuracy for each in settings]
 
         evolution = evolve(fitness, 2, search, seed)
@@ -81,7 +83,8 @@ def setting_of(genome: Genome) -> Setting:
 
 def prepare(train: Rows, inputs: Inputs, seed: int) -> tuple[Projection, Rows]:
     """Medians for what is missing, SMOTE, then scaling to [-1, 1] and PCA as `inputs` asks."""
-    fill = np.ma.median(np.ma.masked_invalid(train.values), axis=0).filled(0)
+    known = (column[~np.isnan(column)] for column in train.values.T)
+    fill = np.array([np.median(column) if len(column) else 0.0 for column in known])
     projection = Projection(fill, np.zeros_like(fill), np.ones_like(fill))
     even = oversample(projection.of(train), seed)
     if inputs is not Inputs.RAW:
@@ -89,7 +92,7 @@ def prepare(train: Rows, inputs: Inputs, seed: int) -> tuple[Projection, Rows]:
         projection = Projection(fill, (low + high) / 2, np.where(high > low, (high - low) / 2, 1))
     if inputs is Inputs.REDUCED:
         axes, explained = principal_axes(projection(even.values))
-        kept = np.searchsorted(explained.cumsum(), KEPT_VARIANCE, side="right") + 1
+        kept = components_kept(explained)
         projection = replace(projection, center=even.values.mean(axis=0), axes=axes[:, :kept])
     return projection, projection.of(even)
 
@@ -100,6 +103,10 @@ def principal_axes(values: Floats) -> tuple[Floats, Floats]:
 
     analysis = PCA(svd_solver="full").fit(values)
     return analysis.components_.T, analysis.explained_variance_ratio_
+
+
+def components_kept(explained: Floats) -> int:
+    return int(np.searchsorted(explained.cumsum(), KEPT_VARIANCE, side="right")) + 1
 
 
 def oversample(train: Rows, seed: int) -> Rows:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from ml.classical.rows import Floats
+from ml.dataset.samples import Example
 from ml.features.vectors import PERSONAL_FEATURES
 
 Attributes = Mapping[str, str | float]
@@ -36,6 +37,9 @@ class Personal:
     @property
     def absent(self) -> list[str]:
         return [name for name in PERSONAL_FEATURES if name not in self.levels]
+
+    def rows(self, examples: Sequence[Example]) -> Floats:
+        return np.array([self.row(example.sample.attributes) for example in examples])
 
     def row(self, attributes: Attributes) -> Floats:
         """NaN where the patient has no value, or one that was not seen before."""

@@ -1,7 +1,8 @@
 """Red or light red, from where a color lies in CIE Lab."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,10 @@ class RedRanges:
         """From the (N, 3) colors of each class, which both have some."""
         cut = _best_cut(red[:, 0], light_red[:, 0])
         return cls(cut, Chroma.around(red), Chroma.around(light_red))
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(stored["lightness"], Chroma(**stored["red"]), Chroma(**stored["light_red"]))
 
     def is_light(self, lab: Floats) -> Verdicts:
         """By L, a and b. A color outside the ranges goes by L, as those inside them do too."""

@@ -7,7 +7,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ml.answers import Choice
+from ml.dataset.samples import Example
 from ml.messages import Refusal
+from ml.protocols.folds import Fold, split_patients
+from ml.protocols.outline import Folding
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.intp]
@@ -34,9 +38,16 @@ class Rows:
         options: Sequence[str],
     ) -> Self:
         """Number the labels by their place among the options."""
-        refuse_too_many(len(labels))
         classes = np.array([options.index(label) for label in labels], np.intp)
         return cls(np.array(values, np.float64), classes, np.array(patients), len(options))
+
+    @classmethod
+    def of_examples(
+        cls, values: ArrayLike, examples: Sequence[Example], options: Sequence[str]
+    ) -> Self:
+        labels = [example.label_as(Choice).option for example in examples]
+        patients = [example.sample.group or example.sample.patient for example in examples]
+        return cls.of(values, labels, patients, options)
 
     def __len__(self) -> int:
         return len(self.classes)
@@ -45,29 +56,20 @@ class Rows:
     def sizes(self) -> Numbers:
         return np.bincount(self.classes, minlength=self.count)
 
+    @property
+    def patients_by_class(self) -> list[int]:
+        return [len(set(self.patients[self.classes == each])) for each in range(self.count)]
+
     def take(self, rows: Numbers | NDArray[np.bool_]) -> Self:
         return type(self)(self.values[rows], self.classes[rows], self.patients[rows], self.count)
 
     def described_by(self, values: Floats) -> Self:
         return replace(self, values=values)
 
-    def deal(self, folds: int, seed: int) -> Numbers:
-        """Each row's fold. A patient's rows stay together, and every fold gets of every class."""
-        from sklearn.model_selection import StratifiedGroupKFold
-
-        dealt = np.zeros(len(self), np.intp)
-        for number, (_, held) in enumerate(
-            StratifiedGroupKFold(folds, shuffle=True, random_state=seed).split(
-                self.values, self.classes, self.patients
-            )
-        ):
-            dealt[held] = number
-        return dealt
-
-    def split(self, folds: int, seed: int) -> list[tuple[Self, Self]]:
-        """The rows to learn from and those held out, for each fold that holds any."""
-        dealt = self.deal(folds, seed)
-        return [(self.take(dealt != fold), self.take(dealt == fold)) for fold in np.unique(dealt)]
+    def folds(self, count: int, seed: int) -> list[Fold]:
+        """By patient, and fewer than `count` where there are too few patients to fill them."""
+        folds = split_patients(self.patients, self.classes, Folding(count), seed)
+        return [fold for fold in folds if len(fold.scored)]
 
 
 @dataclass(frozen=True, slots=True)

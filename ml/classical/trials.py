@@ -10,7 +10,7 @@ import numpy as np
 from ml.classical.kernels import Geometry
 from ml.classical.pairwise import platt_slope, sides, vote
 from ml.classical.projection import Projection
-from ml.classical.rows import Floats, Numbers, Rows
+from ml.classical.rows import Floats, Numbers, Rows, refuse_too_many
 from ml.classical.svm import Setting, solve
 
 Prepare = Callable[[Rows], tuple[Projection, Rows]]
@@ -40,8 +40,12 @@ class Trials:
 
     @classmethod
     def of(cls, rows: Rows, prepare: Prepare, folds: int, seed: int) -> Self:
-        prepared = ((*prepare(train), held) for train, held in rows.split(folds, seed))
-        return cls([(train, projection.of(held)) for projection, train, held in prepared])
+        refuse_too_many(len(rows))
+        prepared = []
+        for fold in rows.folds(folds, seed):
+            projection, train = prepare(rows.take(fold.train))
+            prepared.append((train, projection.of(rows.take(fold.scored))))
+        return cls(prepared)
 
     def keeping(self, columns: Sequence[Numbers]) -> Self:
         """With only those columns, which each fold has chosen for itself."""

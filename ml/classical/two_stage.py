@@ -5,6 +5,7 @@ Rows hold k-means identifiers, and begin with the Lab of the cluster that is far
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from ml.classical.pairwise import platt_slope
 from ml.classical.projection import standardized
 from ml.classical.red_ranges import RedRanges
 from ml.classical.rows import Answers, Floats, Numbers, Rows
-from ml.classical.svm import Setting, Svm
+from ml.classical.svm import Setting
 from ml.classical.trials import Trials
 
 PENALTIES = (0.1, 1.0, 10.0, 100.0)
@@ -74,17 +75,12 @@ def lab_of(identifiers: Floats) -> Floats:
     return identifiers[:, :3]
 
 
-def first_stages(train: Rows, shapes: Sequence[Shape], seed: int) -> dict[Shape, Svm]:
-    """An SVM for each kernel, with the lowest C of those that do best on inner folds."""
-    settings = [setting for shape in shapes for setting in candidates(shape, train)]
-    outcomes = Trials.of(train, standardized, INNER_FOLDS, seed).run(settings)
-    prepared = standardized(train)
-
-    def fitted(shape: Shape) -> Svm:
-        best = max(candidates(shape, train), key=lambda setting: outcomes[setting].accuracy)
-        return Svm.fit(*prepared, best, outcomes[best].slope)
-
-    return {shape: fitted(shape) for shape in shapes}
+def tune(train: Rows, shapes: Sequence[Shape], seed: int) -> list[tuple[Setting, float]]:
+    """For each kernel, the lowest C of those that do best on inner folds, and the SVM's slope."""
+    offered = [candidates(shape, train) for shape in shapes]
+    outcomes = Trials.of(train, standardized, INNER_FOLDS, seed).run([*chain(*offered)])
+    best = (max(each, key=lambda setting: outcomes[setting].accuracy) for each in offered)
+    return [(setting, outcomes[setting].slope) for setting in best]
 
 
 def candidates(shape: Shape, train: Rows) -> list[Setting]:

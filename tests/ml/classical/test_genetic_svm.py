@@ -4,7 +4,7 @@ from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
+from sklearn.model_selection import cross_val_predict
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
@@ -44,7 +44,8 @@ def test_fitness_and_answers_are_those_of_an_imbalanced_learn_pipeline(blobs, in
     machine = SVC(C=found.setting.penalty, gamma=found.setting.kernel.gamma)
     steps = SimpleImputer(strategy="median"), SMOTE(random_state=4), *STEPS[inputs], machine
     theirs = make_pipeline(*steps)
-    held = cross_val_predict(theirs, rows.values, rows.classes, cv=PredefinedSplit(rows.deal(3, 4)))
+    folds = [(fold.train, fold.scored) for fold in rows.folds(3, seed=4)]
+    held = cross_val_predict(theirs, rows.values, rows.classes, cv=folds)
     assert found.evolution.best[-1] == np.mean(held == rows.classes)
     expected = theirs.fit(rows.values, rows.classes).decision_function(unseen)
     assert -found.svm.decisions(unseen)[:, 0] == pytest.approx(expected, abs=1e-5)

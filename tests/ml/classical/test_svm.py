@@ -9,8 +9,9 @@ from sklearn.svm import SVC
 from ml.classical.kernels import Kernel, Shape
 from ml.classical.pairwise import couple, platt_slope
 from ml.classical.projection import standardized
-from ml.classical.rows import MOST_ROWS, Rows
+from ml.classical.rows import MOST_ROWS
 from ml.classical.svm import Setting, Svm
+from ml.classical.trials import Trials
 from ml.messages import Refusal
 
 THEIRS = {
@@ -69,12 +70,11 @@ def test_inner_folds_keep_a_patient_together(blobs):
     rows = replace(
         rows, patients=np.char.add(rows.classes.astype(str), (np.arange(60) % 9).astype(str))
     )
-    folds = rows.split(3, seed=0)
+    folds = Trials.of(rows, standardized, 3, seed=0).folds
     assert sum(len(held) for _, held in folds) == 60
     assert all(not set(train.patients) & set(held.patients) for train, held in folds)
 
 
-def test_more_rows_than_a_kernel_can_hold_are_refused():
-    many = ["a"] * (MOST_ROWS + 1)
+def test_more_rows_than_a_kernel_can_hold_are_refused(blobs):
     with pytest.raises(Refusal, match="4000 photos at most"):
-        Rows.of(np.zeros((len(many), 1)), many, many, ["a"])
+        Trials.of(blobs((MOST_ROWS, 1)), standardized, 3, seed=0)

@@ -1,0 +1,137 @@
+"""What the classical recipes share: a photo becomes a row of measures, and an SVM answers."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+import cv2
+import numpy as np
+from safetensors.numpy import load, save
+
+from ml.answers import Choice, Mask
+from ml.classical.projection import Projection
+from ml.classical.rows import Answers, Floats, Rows, refuse_too_many
+from ml.classical.svm import Svm
+from ml.dataset.manifest import Target
+from ml.dataset.samples import Prediction, Sample
+from ml.features.color import to_lab
+from ml.features.subject import SIDE, guess_subject
+from ml.messages import Refusal
+from ml.nn.windows import Window, bounds
+from ml.recipes.contract import Recipe, Stage, Task
+from ml.recipes.options import count_options, report_gaps
+from ml.recipes.trust import trust_in
+
+FILE = "svm.safetensors"
+FEWEST_PATIENTS = 3
+MEASURING = 0.6
+PATCHES = 14
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    """The task holds the photos that have a row, in order. `options` names the classes."""
+
+    task: Task
+    rows: Rows
+    options: Sequence[str]
+
+
+@dataclass
+class MeasuredRecipe(Recipe):
+    """`usual` gives the z-scores of a photo's measures among the training photos."""
+
+    target: Target
+    settings: Mapping[str, Any]
+    svm: Svm
+    usual: Projection
+
+    @staticmethod
+    @abstractmethod
+    def measure(sample: Sample) -> Floats:
+        """Raises a Refusal where there is nothing to measure."""
+
+    @classmethod
+    @abstractmethod
+    def learn(cls, lesson: Lesson) -> tuple[Svm, dict[str, Any]]:
+        """The SVM, and what else was decided."""
+
+    def classify(self, measures: Floats, sample: Sample) -> tuple[Answers, float]:
+        """The answer for one row, and the share of the model's other inputs that it had."""
+        return self.svm.answer(measures), 1.0
+
+    @classmethod
+    def fit(cls, task: Task) -> Self:
+        refuse_too_many(len(task.train))
+        count_options(task.target, task.train)
+        measured = [
+            (example, measures)
+            for _, example in task.reading(task.train, share=MEASURING)
+            if (measures := cls._measured(example.sample)) is not None
+        ]
+        used = [example for example, _ in measured]
+        counts = count_options(task.target, used)
+        report_gaps(task, used, counts)
+        rows = Rows.of_examples([measures for _, measures in measured], used, list(counts))
+        _require_patients(task.target, rows)
+        rest = replace(task, train=used, progress=Stage(task.progress, MEASURING, 1))
+        svm, decided = cls.learn(Lesson(rest, rows, list(counts)))
+        settings = {"weights": "", "labels": [list(each) for each in counts.items()], **decided}
+        return cls(task.target, settings, svm, Projection.standardizing(rows.values))
+
+    def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
+        return [self._answer(sample) for sample in samples]
+
+    def _answer(self, sample: Sample) -> Prediction:
+        options, counts = zip(*self.settings["labels"], strict=True)
+        best, beliefs, trust = np.argmax(counts), np.full(len(options), 1 / len(options)), 0.0
+        if (measures := self._measured(sample)) is not None:
+            answers, known = self.classify(measures[None], sample)
+            best, beliefs = answers.classes[0], answers.probabilities[0]
+            trust = known * trust_in(np.square(self.usual(measures)).mean())
+        probabilities = dict.fromkeys(self.target.options, 0.0)
+        probabilities.update(zip(options, beliefs.tolist(), strict=True))
+        return Prediction(Choice(options[best]), trust * float(beliefs[best]), (), probabilities)
+
+    @classmethod
+    def _measured(cls, sample: Sample) -> Floats | None:
+        try:
+            return cls.measure(sample)
+        except Refusal:
+            # A broken file and a mask of another size are faults, and are raised again here.
+            bounds(sample, sample.pixels())
+            return None
+
+    def save(self, folder: Path) -> None:
+        usual = {"usual_center": self.usual.center, "usual_scale": self.usual.scale}
+        (folder / FILE).write_bytes(save(self.svm.to_arrays() | usual))
+
+    @classmethod
+    def load(cls, folder: Path, target: Target, settings: Mapping[str, Any], device: str) -> Self:
+        arrays = load((folder / FILE).read_bytes())
+        usual = Projection(arrays["usual_center"], arrays["usual_center"], arrays["usual_scale"])
+        return cls(target, settings, Svm.from_arrays(arrays), usual)
+
+
+def with_mask(sample: Sample) -> Sample:
+    """With no mask, what has the color of the photo's middle and not of its edge stands in."""
+    if sample.within:
+        return sample
+    pixels = sample.pixels()
+    picture = Window.whole(pixels).cut(pixels, SIDE)
+    patches = to_lab(Window.whole(picture).cut(picture, PATCHES)).reshape(-1, 3)
+    subject = guess_subject(picture, patches) * np.uint8(255)
+    inside = cv2.resize(subject, (pixels.shape[1], pixels.shape[0])) > 127
+    return replace(sample, within=Mask.from_array(inside))
+
+
+def _require_patients(target: Target, rows: Rows) -> None:
+    if sorted(rows.patients_by_class)[-2] < FEWEST_PATIENTS:
+        raise Refusal(
+            'This recipe tunes itself on folds of patients, so two options of "{key}" need '
+            "{needed} patients each. Label more photos, or use the default recipe.",
+            key=target.key,
+            needed=FEWEST_PATIENTS,
+        )
