@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.models.functions import Now
 
+from server.analysis.segmenting import tend_segmenters
 from server.clicks.embeddings import discard_stale_embeddings
 from server.evaluations.sharing import help_a_run
 from server.jobs import sweeper
@@ -18,6 +19,7 @@ from server.jobs.processes import on_stop_signal
 from server.registry.loop import start_due_training
 from server.registry.proposing import tend_live_models
 from server.selection.runs import rank_due_queues, start_due_survey
+from server.withdrawal.finishing import resume_erasures
 from workers import runner
 from workers.context import stopping
 from workers.periodic import every_beat
@@ -75,7 +77,9 @@ class QueueWorker:
         """Start the jobs that nobody has to ask for."""
         if self.queue == Queue.QUICK:
             discard_stale_embeddings()
+            resume_erasures()
             tend_live_models()
+            tend_segmenters()
             rank_due_queues()
         elif not (self._busy or start_due_training() or help_a_run()):
             start_due_survey()

@@ -10,7 +10,8 @@ from rest_framework.response import Response
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
-from server.audit.views import Thing, audit_view
+from server.audit.models import Thing
+from server.audit.views import audit_view
 from server.datasets import eligibility
 from server.patients.models import Patient
 from server.studies import criteria

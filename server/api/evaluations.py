@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from server.api.datasets import RESEARCHERS
 from server.api.imports import MessageField
 from server.api.jobs import JobSerializer
+from server.api.model_insight import ComparisonSerializer
 from server.api.models import EstimateSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
@@ -21,18 +22,15 @@ from server.api.protocols import BUDGETS, RunOrderSerializer, order_of
 from server.api.simulations import LanguageQuery, in_language
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
+from server.config.policy import HEADER, REPORT_POLICY
 from server.evaluations import runs
 from server.evaluations.blinding import check_unblinded
+from server.evaluations.comparing import compare
 from server.evaluations.models import Run
 from server.evaluations.overview import Overview, UnitState, overview, unit_rows, units_by_interest
 from server.evaluations.reports import Copy, cautions
 from server.exchange.exporting import zipped
 
-# A report is one file with its own styles and pictures, and never a script.
-REPORT_POLICY = (
-    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'; "
-    "sandbox allow-same-origin allow-modals"
-)
 HTML, ZIP = (200, "text/html"), (200, "application/zip")
 
 
@@ -189,12 +187,25 @@ class RunAgainView(RunResource):
         return self.show(runs.repeat(self.runs.get(pk=run), self.user), status.HTTP_202_ACCEPTED)
 
 
+class RunVersusView(RunResource):
+    class RunPairingSerializer(serializers.Serializer[Any]):
+        name = serializers.CharField()
+        comparison = ComparisonSerializer()
+
+    @allow(*RESEARCHERS)
+    @extend_schema(responses=RunPairingSerializer(many=True))
+    def get(self, request: Request, study: str, run: int, later: int) -> Response:
+        """Each method of two runs on the photos that both held out. `later` is the second."""
+        pairings = compare(self.runs.get(pk=run), self.runs.get(pk=later), self.member)
+        return Response(self.RunPairingSerializer(pairings, many=True).data)
+
+
 class RunPageView(RunResource):
     @allow(*RESEARCHERS)
     @extend_schema(parameters=[LanguageQuery], responses={HTML: OpenApiTypes.BINARY})
     def get(self, request: Request, study: str, run: int) -> HttpResponse:
         """The report for a frame of the browser app, with the pictures that you may look at."""
-        headers = {"Content-Security-Policy": REPORT_POLICY, "X-Frame-Options": "SAMEORIGIN"}
+        headers = {HEADER: REPORT_POLICY, "X-Frame-Options": "SAMEORIGIN"}
         with in_language(request):
             page = Copy(self.runs.get(pk=run), self.member).page_on_screen()
         return HttpResponse(page, headers=headers)
@@ -235,6 +246,7 @@ urlpatterns = [
     study_path("runs/<int:run>/cancel", RunCancelView),
     study_path("runs/<int:run>/resume", RunResumeView),
     study_path("runs/<int:run>/again", RunAgainView),
+    study_path("runs/<int:run>/versus/<int:later>", RunVersusView),
     study_path("runs/<int:run>/page", RunPageView),
     study_path("runs/<int:run>/report", RunReportView),
     study_path("runs/<int:run>/files", RunFilesView),

@@ -20,6 +20,7 @@ from server.api.models import EstimateSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
+from server.config.policy import HEADER, REPORT_POLICY
 from server.registry.runs import LARGEST_SEED
 from server.selection.models import Simulation
 from server.selection.simulations import as_data, as_html, as_plot, request_simulation
@@ -136,7 +137,8 @@ class SimulationPlotView(SimulationResource):
     def get(self, request: Request, study: str, simulation: int) -> HttpResponse:
         found = self.simulations.get(pk=simulation)
         with in_language(request):
-            return HttpResponse(as_plot(found), content_type="image/svg+xml")
+            plot = as_plot(found)
+        return HttpResponse(plot, content_type="image/svg+xml", headers={HEADER: REPORT_POLICY})
 
 
 urlpatterns = [

@@ -25,6 +25,7 @@ from server.api.protocols import BUDGETS, ProtocolSerializer
 from server.cli.command import Command, Group, Outcome, say, stderr
 from server.cli.waiting import wait_for
 from server.datasets.models import Dataset
+from server.evaluations import comparing
 from server.evaluations import runs as running
 from server.evaluations.models import Run
 from server.evaluations.overview import overview
@@ -127,7 +128,7 @@ def evaluate(
 
 @click.group(cls=Group)
 def runs() -> None:
-    """List, resume, repeat and cancel runs of protocols, and write their reports."""
+    """List, resume, repeat, compare and cancel runs of protocols, and write their reports."""
 
 
 @runs.command("list")
@@ -182,6 +183,28 @@ def cancel(run: int) -> Outcome:
     """Stop a run on every worker. Its finished units are kept."""
     running.cancel(found := running.find_run(run), None)
     return Outcome(_facts(found), [Message("Run {run} was canceled.", run=run)])
+
+
+@runs.command()
+@click.argument("first", type=int)
+@click.argument("second", type=int)
+def compare(first: int, second: int) -> Outcome:
+    """Set two runs side by side, on the photos that both held out."""
+    pairings = comparing.compare(running.find_run(first), running.find_run(second), None)
+    if not pairings:
+        raise Refusal("These runs have too few held-out patients in common to be compared.")
+    table = Table(
+        pairings[0].comparison.metric, f"Run {first}", f"Run {second}", "Difference", box=None
+    )
+    for pairing in pairings:
+        found = pairing.comparison
+        figures = (
+            in_words(found.first),
+            in_words(found.second),
+            in_words(found.difference, signed=True),
+        )
+        table.add_row(pairing.name, *map(str, figures))
+    return Outcome({"pairings": list(map(asdict, pairings))}, [table, NOT_A_DEVICE])
 
 
 def _described(protocol: Protocol) -> Iterator[Message | RenderableType]:
@@ -244,7 +267,10 @@ def _preview(found: Prospect) -> Outcome:
 
 
 def _see_through(run: Run, workers: int, out: Path, language: str) -> Outcome:
-    told = Message("This is run {run}. If it is stopped, the same command resumes it.", run=run.pk)
+    told = Message(
+        "This is run {run}. If it is stopped, `glossa runs resume {run}` goes on with it.",
+        run=run.pk,
+    )
     say(told, stderr)
     with _helpers(run, workers):
         wait_for(running.job_of(run))

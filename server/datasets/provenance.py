@@ -137,4 +137,5 @@ def _labeling(question: Question, subject: Subject) -> Labeling:
         not_assessable=Count("pk", filter=Q(status=Status.NOT_ASSESSABLE)),
     )
     sources = Counter(final.values_list(source, flat=True).iterator())
-    return Labeling(f"{question.needed} of {question.seats}", **sources, **ends)
+    read, adjudicated, imported = (sources[name] for name in ("read", "adjudicated", "imported"))
+    return Labeling(f"{question.needed} of {question.seats}", read, adjudicated, imported, **ends)

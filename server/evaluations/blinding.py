@@ -25,4 +25,4 @@ def why_blind(viewer: Member | None, questions: Iterable[Question]) -> Message |
 
 def check_unblinded(viewer: Member | None, questions: Iterable[Question]) -> None:
     if why := why_blind(viewer, questions):
-        raise Refusal(why.template, **why.values)
+        raise Refusal("{why}", why=why)

@@ -21,7 +21,7 @@ from server.audit.views import audit_view
 from server.config.language import say
 from server.datasets.moves import fold_cautions
 from server.evaluations.blinding import check_unblinded
-from server.evaluations.models import Picture, Run
+from server.evaluations.models import Picture, Report, Run
 from server.evaluations.runs import questions_of
 from server.labeling.blinding import has_hidden_case
 from server.patients.models import Purpose
@@ -51,15 +51,19 @@ def cautions(run: Run) -> list[Message]:
     return found
 
 
+def report_of(run: Run, viewer: Member | None) -> Report:
+    """In the active language."""
+    check_unblinded(viewer, questions_of(run))
+    if report := run.reports.filter(language=translation.get_language()).first():
+        return report
+    raise Refusal("Run {run} has not finished, so it has no report yet.", run=run.pk)
+
+
 class Copy:
     """In the active language. The command line has no viewer."""
 
     def __init__(self, run: Run, viewer: Member | None) -> None:
-        check_unblinded(viewer, questions_of(run))
-        report = run.reports.filter(language=translation.get_language()).first()
-        if report is None:
-            raise Refusal("Run {run} has not finished, so it has no report yet.", run=run.pk)
-        self._run, self._viewer, self._report = run, viewer, report
+        self._run, self._viewer, self._report = run, viewer, report_of(run, viewer)
         self._by = viewer.user if viewer else None
 
     @cached_property

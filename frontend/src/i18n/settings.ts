@@ -70,6 +70,9 @@ export const t = catalog({
     withinHint: "Models look only inside this mask.",
     hideOutside: "Hide everything outside that mask from readers",
     hideOutsideHint: "Readers see the tongue and not the face. A photo then waits until it has that mask.",
+    segmenter: "Propose before a model is live",
+    noSegmenter: "Nothing",
+    segmenters: { coating: "Coating, by its color", lips: "Lips, in a face photo" },
     proposals: "Show a model's proposal to readers",
     proposalsHint:
       "Faster, but it sways the reader. Such readings are marked, and test patients never get one.",
@@ -111,8 +114,9 @@ export const t = catalog({
     addIt: "Add the attribute",
     noAttributes: "None yet. Add one, such as age or sex, and patient tables can have a column for it.",
     types: { number: "Number", choice: "Choice", text: "Text" },
-    attributeIsFixed:
-      "An attribute cannot be changed once it is added. Put a number's unit in its name, such as “Weight (kg)”.",
+    attributeKindHint:
+      "It can change as long as every recorded value fits. Put a number's unit in its name, such as “Weight (kg)”.",
+    removeAttributeWhy: "Only an attribute that no patient, criterion or dataset uses can be removed.",
   },
   zh: {
     title: "设置",
@@ -183,6 +187,9 @@ export const t = catalog({
     withinHint: "模型只分析该掩膜以内的区域。",
     hideOutside: "对判读者遮住该掩膜以外的区域",
     hideOutsideHint: "判读者只看到舌体而看不到面部。照片须先有该掩膜才会派发。",
+    segmenter: "模型启用前的自动建议",
+    noSegmenter: "无",
+    segmenters: { coating: "舌苔（按颜色分离）", lips: "唇部（从面部照片中分割）" },
     proposals: "向判读者显示模型建议",
     proposalsHint: "速度更快，但会影响判断。此类判读会被标记，测试集患者不会有模型建议。",
 
@@ -221,6 +228,7 @@ export const t = catalog({
     addIt: "添加此属性",
     noAttributes: "暂无属性。添加年龄、性别等属性后，患者表中即可包含相应的列。",
     types: { number: "数值", choice: "单选", text: "文本" },
-    attributeIsFixed: "属性添加后不能修改。数值的单位请写在名称中，如“体重（kg）”。",
+    attributeKindHint: "只要已记录的值都适用，类型就可以更改。数值的单位请写在名称中，如“体重（kg）”。",
+    removeAttributeWhy: "只有未被任何患者、标准或数据集使用的属性才能删除。",
   },
 });

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from django.core.files.storage import default_storage
 
+from ml.answers import Choice
 from server.audit.models import Event
 from server.evaluations.erasing import erase_from_runs
 from server.evaluations.models import Report, Unit
@@ -50,7 +51,16 @@ def test_a_download_shows_a_patient_only_while_they_consent_to_sharing(lab, run)
 def test_the_report_comes_in_chinese(lab, run):
     page = lab.lead.get(f"{run}/report", language="zh-hans").decode()
     assert 'lang="zh-hans"' in page
-    assert "未同意用于训练" in page
+    assert "未同意训练" in page
+
+
+def test_two_runs_are_compared_on_the_patients_that_both_held_out(lab, run):
+    lab.label(lab.odd, "color", Choice("pale"))
+    lab.labeled(4, ["tongue", "color"])
+    mended = finished(lab)["id"]
+    paired = lab.lead.get(f"{run}/versus/{mended}")[0]["comparison"]
+    assert (paired["first"]["value"], paired["second"]["value"]) == pytest.approx((8 / 9, 1))
+    assert (paired["difference"]["value"], paired["difference"]["n"]) == pytest.approx((1 / 9, 9))
 
 
 def test_whoever_may_still_read_gets_no_results_until_they_reveal(lab, run):

@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { api, ok, type Schemas, useLoad } from "../../api";
 import { formatTime, language, languageTag } from "../../i18n";
 import { t } from "../../i18n/jobs";
+import { t as protocols } from "../../i18n/protocols";
 import { useStudy, useTitle } from "../../shell";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
@@ -55,6 +56,11 @@ export function Job({ job: id }: { job: string }) {
                 {typeof job.result?.model === "number" && (
                   <a class="button small" href={study.url(`models/${job.result.model}`)}>
                     {t.toModel}
+                  </a>
+                )}
+                {typeof job.params.run === "number" && (
+                  <a class="button small" href={study.url(`protocols/runs/${job.params.run}`)}>
+                    {protocols.numbered(job.params.run)}
                   </a>
                 )}
               </JobStatus>

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 
 import { api, ok, type Schemas, useAction, useLoad } from "../../api";
 import { formatTime } from "../../i18n";
+import { t as flow } from "../../i18n/datasets";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
 import { Loading } from "../../ui/Loading";
@@ -73,7 +74,8 @@ function DatasetRow({ dataset }: { dataset: Dataset }) {
     <tr>
       <th scope="row">
         <code title={dataset.fingerprint}>{shortFingerprint(dataset)}</code>{" "}
-        {dataset.lapsed && <span class="badge danger">{t.lapsed}</span>}
+        {dataset.lapsed && <span class="badge danger">{t.lapsed}</span>}{" "}
+        <WithdrawnMark photos={dataset.withdrawn_photos} />
         <p class="hint">{formatTime(dataset.created_at)}</p>
       </th>
       {SPLITS.map((split) => {
@@ -85,7 +87,24 @@ function DatasetRow({ dataset }: { dataset: Dataset }) {
           </td>
         );
       })}
-      <td class="hint">{t.leftOutWhy(dataset.flow.no_consent, dataset.flow.not_final)}</td>
+      <td class="hint">
+        <LeftOut dataset={dataset} />
+      </td>
     </tr>
   );
+}
+
+/** The patients who are not in a dataset, by reason. */
+export function LeftOut({ dataset }: { dataset: Pick<Dataset, "left_out"> }) {
+  return (
+    <>
+      {dataset.left_out.map(({ reason, patients }) => (
+        <div key={reason}>{flow.leftOut(reason, patients)}</div>
+      ))}
+    </>
+  );
+}
+
+export function WithdrawnMark({ photos }: { photos: number }) {
+  return photos > 0 ? <span class="badge warning">{flow.withdrawn(photos)}</span> : null;
 }

@@ -2,6 +2,8 @@ import { useState } from "preact/hooks";
 
 import { api, ok, type Schemas } from "../../api";
 import { localized } from "../../i18n";
+import { base } from "../../i18n/base";
+import { t as eligibility } from "../../i18n/eligibility";
 import { t } from "../../i18n/settings";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
@@ -9,10 +11,11 @@ import { Confirm } from "../../ui/Confirm";
 import { SelectField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
-import { useAttributes } from "../patients/attributes";
-import { blankOption, optionsOf } from "./draft";
+import { type Attribute, useAttributes } from "../patients/attributes";
+import { blankOption, optionDrafts, optionsOf } from "./draft";
 import { NameFields } from "./NameFields";
 import { Options } from "./Options";
+import { RowButtons } from "./RowButtons";
 
 const TYPES = ["number", "choice", "text"] as const;
 
@@ -25,9 +28,16 @@ export function optionList(options: Schemas["Option"][] = []): string {
 
 export function Attributes() {
   const attributes = useAttributes();
-  const [adding, setAdding] = useState(false);
+  const study = useStudy().key;
+  const [editing, setEditing] = useState<{ stored?: Attribute }>();
+  const [removing, setRemoving] = useState<Attribute>();
+  async function remove({ key }: Attribute) {
+    const path = { study, attribute: key };
+    await ok(api.DELETE("/api/studies/{study}/attributes/{attribute}", { params: { path } }));
+    attributes.reload();
+  }
   const add = (
-    <button type="button" class="button" onClick={() => setAdding(true)}>
+    <button type="button" class="button" onClick={() => setEditing({})}>
       {t.addAttribute}
     </button>
   );
@@ -38,7 +48,7 @@ export function Attributes() {
           list.length === 0 ? (
             <p class="muted">{t.noAttributes}</p>
           ) : (
-            <Table label={t.attributes} headings={[t.attribute, t.kind, t.key]}>
+            <Table label={t.attributes} headings={[t.attribute, t.kind, t.key, ""]}>
               {list.map((attribute) => (
                 <tr key={attribute.key}>
                   <th scope="row">
@@ -49,33 +59,69 @@ export function Attributes() {
                   <td>
                     <code>{attribute.key}</code>
                   </td>
+                  <td>
+                    <RowButtons
+                      name={localized(attribute)}
+                      onEdit={() => setEditing({ stored: attribute })}
+                      onRemove={() => setRemoving(attribute)}
+                    />
+                  </td>
                 </tr>
               ))}
             </Table>
           )
         }
       </Loading>
-      {adding && <NewAttribute onAdded={attributes.reload} onClose={() => setAdding(false)} />}
+      {editing && (
+        <AttributeDialog
+          stored={editing.stored}
+          onSaved={attributes.reload}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
+      {removing && (
+        <Confirm
+          title={eligibility.removeAsk(localized(removing))}
+          submit={t.remove}
+          danger
+          act={() => remove(removing)}
+          onClose={() => setRemoving(undefined)}
+        >
+          <p>{t.removeAttributeWhy}</p>
+        </Confirm>
+      )}
     </Section>
   );
 }
 
-function NewAttribute({ onAdded, onClose }: { onAdded: () => void; onClose: () => void }) {
+interface DialogProps {
+  stored?: Attribute;
+  onSaved: () => void;
+  onClose: () => void;
+}
+
+function AttributeDialog({ stored, onSaved, onClose }: DialogProps) {
   const study = useStudy().key;
-  const [names, setNames] = useState({ key: "", en: "", zh: "" });
-  const [type, setType] = useState<Schemas["Attribute"]["type"]>("number");
-  const [options, setOptions] = useState([blankOption(0), blankOption(1)]);
-  async function add() {
+  const [names, setNames] = useState({ key: stored?.key ?? "", en: stored?.en ?? "", zh: stored?.zh ?? "" });
+  const [type, setType] = useState(stored?.type ?? "number");
+  const [options, setOptions] = useState(
+    stored?.options?.length ? optionDrafts(stored.options) : [blankOption(0), blankOption(1)],
+  );
+  async function save() {
     const body = { ...names, type, options: type === "choice" ? optionsOf(options) : [] };
-    await ok(api.POST("/api/studies/{study}/attributes", { params: { path: { study } }, body }));
-    onAdded();
+    const path = { study, attribute: names.key };
+    await (stored
+      ? ok(api.PATCH("/api/studies/{study}/attributes/{attribute}", { params: { path }, body }))
+      : ok(api.POST("/api/studies/{study}/attributes", { params: { path }, body })));
+    onSaved();
   }
+  const [title, submit] = stored ? [localized(stored), base.save] : [t.addAttribute, t.addIt];
   return (
-    <Confirm title={t.addAttribute} submit={t.addIt} wide act={add} onClose={onClose}>
-      <NameFields thing={names} stored={false} onChange={setNames} />
+    <Confirm title={title} submit={submit} wide act={save} onClose={onClose}>
+      <NameFields thing={names} stored={!!stored} onChange={setNames} />
       <SelectField
         label={t.kind}
-        hint={t.attributeIsFixed}
+        hint={t.attributeKindHint}
         options={TYPES.map((one) => [one, t.types[one]])}
         value={type}
         onChange={setType}

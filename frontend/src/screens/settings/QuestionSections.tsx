@@ -153,6 +153,8 @@ export function RuleSection({ draft, set }: Props) {
   );
 }
 
+const SEGMENTERS = ["coating", "lips"] as const;
+
 export function ShowingSection({ draft, set }: Props) {
   const masks = useStudy().questions.filter(
     ({ key, kind, retired }) => kind === "mask" && key !== draft.key && (!retired || key === draft.within),
@@ -167,6 +169,14 @@ export function ShowingSection({ draft, set }: Props) {
           value={draft.within ?? ""}
           onChange={(within) => set(within ? { within } : { within: null, hide_outside: false })}
         />
+        {draft.kind === "mask" && (
+          <SelectField
+            label={t.segmenter}
+            options={[["", t.noSegmenter], ...SEGMENTERS.map((one) => [one, t.segmenters[one]] as const)]}
+            value={draft.segmenter}
+            onChange={(segmenter) => set({ segmenter })}
+          />
+        )}
       </div>
       <Check
         label={t.hideOutside}

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { api, ok, useAction } from "../../api";
 import { localized } from "../../i18n";
 import { base } from "../../i18n/base";
+import { t as eligibility } from "../../i18n/eligibility";
 import { t } from "../../i18n/settings";
 import { t as shell } from "../../i18n/shell";
 import { type Question, useStudy } from "../../shell";
@@ -31,6 +32,15 @@ export function Settings() {
         </Table>
       </Section>
       <Attributes />
+      <Section
+        title={eligibility.title}
+        about={eligibility.about}
+        actions={
+          <a class="button" href={study.url("settings/eligibility")}>
+            {eligibility.open}
+          </a>
+        }
+      />
       <Section title={t.study} about={t.studyAbout(study.key)}>
         <TitleForm />
       </Section>

@@ -11,6 +11,10 @@ export function blankOption(row: number): OptionDraft {
   return { row, stored: false, key: "", en: "", zh: "", retired: false };
 }
 
+export function optionDrafts(stored: readonly Schemas["Option"][]): OptionDraft[] {
+  return stored.map((option, row) => ({ ...blankOption(row), ...option, stored: true }));
+}
+
 /** Rows that were left empty are dropped. */
 export function optionsOf(drafts: readonly OptionDraft[]): Required<Schemas["Option"]>[] {
   return drafts
@@ -41,6 +45,7 @@ export function blankDraft(): Draft {
     min_iou: 0.5,
     read_all: false,
     review: false,
+    segmenter: "",
     repeat_share: 0,
     reference_share: 0.05,
     retired: false,
@@ -48,13 +53,17 @@ export function blankDraft(): Draft {
 }
 
 export function draftOf(question: Question): Draft {
-  const options = question.options.map((option, row) => ({ ...blankOption(row), ...option, stored: true }));
-  return { ...question, options };
+  return { ...question, options: optionDrafts(question.options) };
 }
 
 export function questionOf(draft: Draft): Question {
   const isChoice = draft.kind === "choice";
-  return { ...draft, options: isChoice ? optionsOf(draft.options) : [], ordered: isChoice && draft.ordered };
+  return {
+    ...draft,
+    options: isChoice ? optionsOf(draft.options) : [],
+    ordered: isChoice && draft.ordered,
+    segmenter: draft.kind === "mask" ? draft.segmenter : "",
+  };
 }
 
 /** Only what differs is sent, so that another lead's change to a different setting is not undone. */

@@ -1,21 +1,12 @@
-import "./charts.css";
-
 import { t } from "../../i18n/figures";
-import { Estimate, type Figure, type Format } from "../Estimate";
-import { scaleOver } from "./scale";
+import { Estimate, type Figure } from "../Estimate";
+import { type Axis, type Place, Plot } from "./Plot";
 
 export interface ChartPoint {
   x: number;
   /** What the table calls this point. */
   label: string;
   figure: Figure;
-}
-
-interface Axis {
-  name: string;
-  format: Format;
-  /** Values that the axis covers, whatever the data. */
-  covers?: number[];
 }
 
 interface Props {
@@ -33,35 +24,11 @@ export function IntervalChart({ title, x, y, points, diagonal }: Props) {
     value === null ? [] : [{ x, value, low: low ?? value, high: high ?? value }],
   );
   if (drawn.length === 0) return null;
-  const across = scaleOver([...drawn.map((point) => point.x), ...(x.covers ?? [])]);
-  const up = scaleOver([...drawn.flatMap(({ low, high }) => [low, high]), ...(y.covers ?? [])]);
-  // Percentages let the chart take any width while its text keeps its size.
-  const left = (value: number) => `${100 * across.place(value)}%`;
-  const top = (value: number) => `${100 - 100 * up.place(value)}%`;
-
-  return (
-    <figure class="chart">
-      <figcaption>
-        <h3>{title}</h3>
-        <span class="hint">{y.name}</span>
-      </figcaption>
-      <svg aria-hidden="true">
-        {up.ticks.map((tick) => (
-          <g key={tick}>
-            <line class="chart-grid" x2="100%" y1={top(tick)} y2={top(tick)} />
-            <text x={-10} y={top(tick)} dy="0.32em" text-anchor="end">
-              {y.format(tick)}
-            </text>
-          </g>
-        ))}
-        {across.ticks.map((tick) => (
-          <text key={tick} x={left(tick)} y="100%" dy="1.5em" text-anchor="middle">
-            {x.format(tick)}
-          </text>
-        ))}
-        <text x="50%" y="100%" dy="3em" text-anchor="middle">
-          {x.name}
-        </text>
+  function draw(across: Place, up: Place) {
+    const left = (value: number) => `${across(value)}%`;
+    const top = (value: number) => `${up(value)}%`;
+    return (
+      <>
         {diagonal && <line class="chart-guide" x1={left(0)} y1={top(0)} x2={left(1)} y2={top(1)} />}
         {drawn.map(({ x, value, low, high }, index) => {
           const next = drawn[index + 1];
@@ -81,7 +48,16 @@ export function IntervalChart({ title, x, y, points, diagonal }: Props) {
             </g>
           );
         })}
-      </svg>
+      </>
+    );
+  }
+  return (
+    <Plot
+      title={title}
+      x={{ ...x, covers: [...drawn.map((point) => point.x), ...(x.covers ?? [])] }}
+      y={{ ...y, covers: [...drawn.flatMap(({ low, high }) => [low, high]), ...(y.covers ?? [])] }}
+      draw={draw}
+    >
       <details>
         <summary class="hint">{t.asTable}</summary>
         <table class="table">
@@ -103,6 +79,6 @@ export function IntervalChart({ title, x, y, points, diagonal }: Props) {
           </tbody>
         </table>
       </details>
-    </figure>
+    </Plot>
   );
 }
