@@ -11,6 +11,7 @@ from ml.dataset.samples import Pixels
 from ml.features.scaling import shrunk
 
 GLANCE_SIDE = 320
+FEWEST_PIXELS = 8
 SEARCH_SIDE = 1280
 
 
@@ -34,8 +35,8 @@ def find_patches(pixels: Pixels) -> Pixels | None:
         inside = cv2.fillConvexPoly(np.zeros(picture.shape[:2], np.uint8), patch, 1)
         if (points := cv2.findNonZero(inside)) is None:
             return None
-        x, y = points.reshape(-1, 2).T
-        colors.append(np.median(picture[y, x], axis=0))
+        x, y = np.asarray(points, np.intp).reshape(-1, 2).T
+        colors.append(np.median(picture[y, x].astype(float), axis=0))
     return np.array(colors).round().astype(np.uint8)
 
 
@@ -46,7 +47,7 @@ def _has_green_and_blue(pixels: Pixels) -> bool:
     red, green, blue = np.moveaxis(glance, 2, 0)
     greens = green > 1.25 * np.maximum(red, blue) + 10
     blues = blue > 1.25 * np.maximum(red, green) + 10
-    return min(np.count_nonzero(greens), np.count_nonzero(blues)) >= 8
+    return bool(min(greens.sum(), blues.sum()) >= FEWEST_PIXELS)
 
 
 def _detector() -> Any:

@@ -7,15 +7,17 @@ import numpy as np
 
 from ml.answers import Mask
 from ml.features.color import Plane, redness
-from ml.features.shape import Inside, depth_in, is_measurable
+from ml.features.shape import Inside, depth_in, is_measurable, regions
 from ml.features.specimen import Specimen
 from ml.messages import Refusal
 
 YELLOW_WEIGHT = 0.35
 # In units of `redness`.
 LEAST_CONTRAST = 0.045
-LEAST_SHARE_OF_REDNESS = 0.17
 REDDEST_COATING = 0.3
+# As shares of the body's redness.
+LEAST_SHARE_OF_REDNESS = 0.17
+SHARE_THROUGH_COATING = 0.72
 # In pixels of a specimen.
 LARGEST_BLOCK = 32
 LARGEST_SPECK = 40
@@ -66,17 +68,22 @@ def coating_mask(specimen: Specimen) -> Inside:
 def _find_coating(specimen: Specimen) -> Inside:
     """Split-and-merge finds what is plainly body or coating, and a threshold settles the rest."""
     matte, depth = specimen.matte, depth_in(specimen.inside)
-    # The outermost pixels mix with lips, teeth and skin.
-    sure = matte & (depth > 0.04)
-    smooth = _smoothed(redness(specimen.lab, YELLOW_WEIGHT), sure, 2.0)
+    # The outermost pixels curve into shadow, and mix with lips, teeth and skin.
+    sure = matte & (depth > 0.1)
+    smooth = _smoothed(redness(specimen.lab, YELLOW_WEIGHT), matte, 2.0)
     if not is_measurable(sure) or not (levels := _two_levels(smooth[sure])):
         return np.zeros_like(matte)
     pale, red = levels
+    # The body shows at the tip and the sides. Red anywhere else alone is a fissure or a shadow.
+    parts = regions(specimen.inside)
+    if np.percentile(smooth[parts["tip"] | parts["sides"]], 75) - pale < LEAST_CONTRAST:
+        return np.zeros_like(matte)
+    middle, doubt = (pale + red) / 2, (red - pale) / 4
     # A bare tongue is paler in its middle than at its edge, and still too red to be coated.
-    threshold, doubt = min((pale + red) / 2, REDDEST_COATING), (red - pale) / 4
+    threshold = min(middle, max(REDDEST_COATING, SHARE_THROUGH_COATING * red))
 
     blocks = _split(smooth, doubt / 2)
-    plain = np.abs(blocks - threshold) > doubt
+    plain = np.abs(blocks - middle) > doubt
     coated = specimen.inside & (np.where(plain, blocks, smooth) < threshold)
     # A sheen on the edge is pale too, but coating grows out from the middle.
     cores = coated & plain & (depth > RIM)
@@ -128,4 +135,4 @@ def _merge(coated: Inside, cores: Inside, tongue: Inside) -> Inside:
 def _patches_with(region: Inside, marks: Inside, fewest: float) -> Inside:
     count, numbers = cv2.connectedComponents(region.view(np.uint8), connectivity=4)
     enough = np.bincount(numbers[marks], minlength=count) >= fewest
-    return region & enough[numbers]
+    return region & enough[numbers.astype(np.intp)]

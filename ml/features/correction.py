@@ -103,4 +103,4 @@ def _fit(patches: Pixels) -> Correction:
 
 def _as_seen(light: NDArray[np.floating]) -> NDArray[np.floating]:
     """Equal steps look about equally large, as in Lab."""
-    return np.cbrt(np.maximum(light, -0.02) + 0.03)
+    return np.asarray(np.cbrt(np.maximum(light, -0.02) + 0.03))

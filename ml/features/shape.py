@@ -21,7 +21,7 @@ def one_piece(inside: Inside) -> Inside:
 def is_measurable(inside: Inside) -> bool:
     """Whether enough pixels have neighbors in every direction, as texture needs."""
     blocks = inside[:-1, :-1] & inside[1:, :-1] & inside[:-1, 1:] & inside[1:, 1:]
-    return np.count_nonzero(blocks) >= FEWEST_PIXELS
+    return int(np.count_nonzero(blocks)) >= FEWEST_PIXELS
 
 
 def depth_in(inside: Inside) -> NDArray[np.float32]:

@@ -40,13 +40,15 @@ def color_means(colors: Pixels, spaces: Iterable[Space]) -> dict[str, float]:
     return {name: float(values.mean()) for name, values in _channels(colors, spaces).items()}
 
 
+def moment_names(spaces: Iterable[Space]) -> tuple[str, ...]:
+    channels = (channel for space in spaces for channel in space.channels)
+    return tuple(f"{channel}_{moment}" for channel in channels for moment in ("mean", "variance"))
+
+
 def color_moments(colors: Pixels, spaces: Iterable[Space]) -> dict[str, float]:
-    """`rgb_r_mean`, `rgb_r_variance` and so on, for each channel."""
-    return {
-        f"{name}_{moment}": float(value)
-        for name, values in _channels(colors, spaces).items()
-        for moment, value in (("mean", values.mean()), ("variance", values.var()))
-    }
+    spaces = list(spaces)
+    moments = [(values.mean(), values.var()) for values in _channels(colors, spaces).values()]
+    return dict(zip(moment_names(spaces), np.ravel(moments).tolist(), strict=True))
 
 
 def _channels(colors: Pixels, spaces: Iterable[Space]) -> dict[str, Floats]:

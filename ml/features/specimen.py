@@ -98,7 +98,9 @@ class Specimen:
         scale = min(scale or standard, LONGEST_SIDE / max(window.width, window.height))
         size = size_at(scale, window.width, window.height)
         part = resized_mask(inside[window.slices], *size)
-        if area < SMALLEST_AREA or not is_measurable(part):
+        if area < SMALLEST_AREA or not (
+            is_measurable(inside[window.slices]) and is_measurable(part)
+        ):
             raise Refusal(
                 "The mask is too small or too thin to measure: {area} pixels. Draw it again.",
                 area=int(area),

@@ -35,11 +35,11 @@ _NEIGHBORS = (
 
 def gray_differences(gray: NDArray[np.uint8], inside: Inside) -> dict[str, float]:
     """Statistics of how much neighbors differ, averaged over four directions."""
-    rows = []
+    rows: list[list[float]] = []
     for first, second in _pairs(gray, inside):
         steps = np.abs(first - second)
         shares = np.bincount(steps) / len(steps)
-        rows.append([np.mean(steps**2), shares @ shares, _entropy(shares), steps.mean()])
+        rows.append([np.mean(steps**2), np.sum(shares**2), _entropy(shares), steps.mean()])
     return dict(zip(DIFFERENCE_FEATURES, np.mean(rows, axis=0).tolist(), strict=True))
 
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ml.features.coating import Layers
 from ml.features.shape import Inside
-from ml.features.spaces import Space, color_means, color_moments
+from ml.features.spaces import Space, color_means, color_moments, moment_names
 from ml.features.specimen import Specimen
 from ml.features.texture import DIFFERENCE_FEATURES, HARALICK_FEATURES, gray_differences, haralick
 from ml.features.zernike import ZERNIKE_FEATURES, zernike
@@ -20,12 +20,7 @@ DIABETES_FEATURES = PERSONAL_FEATURES + TONGUE_FEATURES
 
 LIP_SPACES = (Space.RGB, Space.HSI, Space.YCBCR, Space.YIQ)
 LIP_FAMILIES = {
-    "color": tuple(
-        f"{name}_{moment}"
-        for space in LIP_SPACES
-        for name in space.channels
-        for moment in ("mean", "variance")
-    ),
+    "color": moment_names(LIP_SPACES),
     "texture": tuple(f"haralick_{name}" for name in HARALICK_FEATURES),
     "moments": ZERNIKE_FEATURES,
 }
@@ -34,12 +29,12 @@ LIP_FEATURES = tuple(name for family in LIP_FAMILIES.values() for name in family
 
 def tongue_vector(specimen: Specimen, layers: Layers) -> NDArray[np.float64]:
     """In the order of `TONGUE_FEATURES`. A bare tongue's body stands in for its coating."""
-    body = layer_features(specimen, layers.body)
-    coating = layer_features(specimen, layers.coating) if layers.coated else body
+    body = _layer_features(specimen, layers.body)
+    coating = _layer_features(specimen, layers.coating) if layers.coated else body
     return np.array([*body.values(), *coating.values()])
 
 
-def layer_features(specimen: Specimen, part: Inside) -> dict[str, float]:
+def _layer_features(specimen: Specimen, part: Inside) -> dict[str, float]:
     return color_means(specimen.pixels[part], TONGUE_SPACES) | gray_differences(specimen.gray, part)
 
 

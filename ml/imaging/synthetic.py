@@ -82,7 +82,9 @@ class _Canvas:
         return float(np.hypot(*self.axes[0]))
 
 
-def draw_tongue(seed: int, width: int = 640, height: int = 480, *, bare: bool = False) -> DrawnTongue:
+def draw_tongue(
+    seed: int, width: int = 640, height: int = 480, *, bare: bool = False
+) -> DrawnTongue:
     """The same seed gives the same tongue, with the same answers at every size."""
     random = np.random.default_rng(seed)
     body_color = str(random.choice(list(BODY_COLORS)))

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from server.labeling.blinding import revealed_to
 from server.labeling.models import Case, CaseQuerySet, Seat
+from server.labeling.proposals import ready_for_readers
 from server.patients.models import Purpose
 from server.studies.models import Member, Question
 
@@ -47,8 +48,11 @@ class Desk:
         return self.consented().exclude(Exists(dealt_with))
 
     def showable(self) -> Q:
-        """The condition that a case's picture can be made: any mask that bounds it exists."""
-        condition = Q()
+        """The condition that a case's picture can be made: any mask that bounds it exists.
+
+        A case whose proposal waits for a mask waits with it.
+        """
+        condition = ready_for_readers(self.questions.values(), self.now)
         for mask in self._bounds:
             known = Case.objects.filter(photo=OuterRef("photo"), question=mask).final_or_proposed()
             bounded = [pk for pk, question in self.questions.items() if question.within_id == mask]

@@ -1,15 +1,20 @@
-"""Models' answers, offered to readers as a start."""
+"""The answers of models and segmenters, offered to readers as a start."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ml import answers
 from ml.answers import Answer, CannotAssess
 from ml.messages import Refusal
 from server.labeling.checks import check_answer
-from server.labeling.models import Case, CaseQuerySet, Proposal
+from server.labeling.models import Case, CaseQuerySet, Proposal, Status
 from server.patients.models import Split
-from server.studies.models import Question
+from server.studies.models import Question, Segmenter
+
+TIME_TO_PROPOSE = timedelta(minutes=1)
 
 
 def proposable() -> Q:
@@ -22,8 +27,34 @@ def awaiting_proposal(question: Question, model_id: int) -> CaseQuerySet:
     return question.cases.filter(proposable(), wanted__gt=0).exclude(proposal__model_id=model_id)
 
 
+def ready_for_readers(questions: Iterable[Question], now: datetime) -> Q:
+    """The condition that a case is not about to get a proposal, for which it is worth the wait.
+
+    A coating is found inside its tongue's mask. Asked together, both would be drawn by hand.
+    """
+    condition = Q()
+    for question in questions:
+        if question.segmenter == Segmenter.COATING and question.show_proposals:
+            unsettled = Q(status__in=[Status.PENDING, Status.DISPUTED, Status.IN_REVIEW])
+            tongue = Case.objects.filter(
+                unsettled | Q(label__created_at__gt=now - TIME_TO_PROPOSE),
+                photo=OuterRef("photo"),
+                question=question.within_id,
+                question__retired=False,
+            )
+            lacking = Q(question=question, proposal=None, sampled=False) & proposable()
+            condition &= ~(lacking & Q(Exists(tongue)))
+    return condition
+
+
 @transaction.atomic
-def propose(case_id: int, answer: Answer, confidence: float | None, model_id: int | None) -> bool:
+def propose(
+    case_id: int,
+    answer: Answer,
+    confidence: float | None,
+    model_id: int | None,
+    segmenter: str = "",
+) -> bool:
     """Make this the case's proposal. False when it is that already, or the case may have none."""
     cases = Case.objects.filter(proposable(), pk=case_id).locked()
     case = cases.select_related("question", "photo").first()
@@ -33,20 +64,26 @@ def propose(case_id: int, answer: Answer, confidence: float | None, model_id: in
         raise Refusal('{key}: "cannot assess" cannot be proposed.', key=case.question.key)
     check_answer(case.question, case.photo, answer)
     old, stored = case.proposal, answers.to_json(answer)
-    if old and (old.model_id, old.answer) == (model_id, stored):
+    if old and (old.model_id, old.segmenter, old.answer) == (model_id, segmenter, stored):
         return False
-    case.proposal = case.proposals.create(model_id=model_id, confidence=confidence, answer=stored)
+    case.proposal = case.proposals.create(
+        model_id=model_id, segmenter=segmenter, confidence=confidence, answer=stored
+    )
     case.save(update_fields=["proposal"])
     case.proposals.filter(seats=None).exclude(pk=case.proposal.pk).delete()
     return True
 
 
-@transaction.atomic
 def withdraw_proposals(question: Question) -> None:
-    """Stop offering what models proposed for a question. Those that a reader saw stay on record."""
-    proposed = question.cases.filter(proposal__model_id__isnull=False)
+    """Stop offering what models proposed for a question."""
+    withdraw(Proposal.objects.filter(case__question=question, model_id__isnull=False))
+
+
+@transaction.atomic
+def withdraw(proposals: QuerySet[Proposal]) -> None:
+    """Those that a reader saw stay on record."""
+    proposed = Case.objects.filter(proposal__in=proposals)
     proposed.lock()
     proposed.update(proposal=None)
-    made = Proposal.objects.filter(case__question=question, model_id__isnull=False)
-    made.filter(seats=None).only("pk").delete()
-    made.filter(withdrawn=False).update(withdrawn=True)
+    proposals.filter(seats=None).only("pk").delete()
+    proposals.filter(withdrawn=False).update(withdrawn=True)

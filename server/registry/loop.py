@@ -49,7 +49,8 @@ def wait_for_more_labels(question: Question) -> None:
 
 def start_due_training() -> Job | None:
     """An idle training worker calls this, and gets one run at most, so none ever waits in line."""
-    if Job.objects.filter(queue=Queue.TRAIN, state=State.QUEUED).exists():
+    # Protocol runs take turns, so of two, one is always queued.
+    if Job.objects.filter(queue=Queue.TRAIN, state=State.QUEUED).exclude(kind="evaluate").exists():
         return None
     questions = Question.objects.filter(retired=False).select_related("study")
     # Masks come first, because their models help to train the questions that lie within them.

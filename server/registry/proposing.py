@@ -1,10 +1,11 @@
 """What a live model is to answer next, and keeping its answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
+from typing import TypeVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ml import answers
@@ -12,10 +13,12 @@ from ml.answers import Mask
 from ml.dataset.samples import Prediction, Sample
 from ml.messages import Message, Refusal
 from ml.recipes.model import Model as Predictor
-from server.jobs.models import UNFINISHED, State
+from server.devices.corrections import corrections_of
+from server.jobs.models import UNFINISHED, Job, State
 from server.labeling.models import Case, CaseQuerySet
 from server.labeling.proposals import awaiting_proposal, propose
 from server.patients.models import Purpose
+from server.photos.models import Photo
 from server.photos.pictures import original
 from server.registry.live import retire_lapsed
 from server.registry.models import Model
@@ -23,6 +26,8 @@ from server.registry.runs import PROPOSE, request_proposals
 from server.studies.models import Study
 
 PAUSE_AFTER_FAILURE = timedelta(hours=1)
+
+Done = TypeVar("Done")
 
 
 def unanswered(model: Model) -> CaseQuerySet:
@@ -41,25 +46,40 @@ def samples_of(model: Model, cases: Sequence[Case]) -> list[Sample]:
         label__isnull=False,
     )
     masks = dict(bounding.values_list("photo_id", "label__answer"))
+    corrections = corrections_of(model.study)
     samples = []
     for case in cases:
-        photo = case.photo
-        mask = answers.from_json(masks[photo.pk]) if photo.pk in masks else None
-        within = mask if isinstance(mask, Mask) else None
-        read = partial(original, photo)
-        samples.append(
-            Sample(str(photo.pk), read, str(photo.patient_id), within, photo.patient.attributes)
-        )
+        mask = answers.from_json(masks[case.photo_id]) if case.photo_id in masks else None
+        samples.append(sample_of(case.photo, mask if isinstance(mask, Mask) else None, corrections))
     return samples
 
 
-def answer_or_fault(predictor: Predictor, sample: Sample) -> Prediction | Message:
+def sample_of(
+    photo: Photo, within: Mask | None, corrections: Mapping[str, tuple[float, ...]]
+) -> Sample:
+    """`corrections` are the study's, by device."""
+    return Sample(
+        str(photo.pk),
+        partial(original, photo),
+        str(photo.patient_id),
+        within,
+        photo.patient.attributes,
+        correction=corrections.get(photo.device),
+    )
+
+
+def or_fault(work: Callable[[], Done]) -> Done | Message:
+    """The result of some work on one photo, or why that photo has none."""
     try:
-        return next(predictor.predict([sample]))
+        return work()
     except Refusal as refusal:
         return refusal.message
     except FileNotFoundError:
         return Message("Its file is missing from storage.")
+
+
+def answer_or_fault(predictor: Predictor, sample: Sample) -> Prediction | Message:
+    return or_fault(lambda: next(predictor.predict([sample])))
 
 
 def keep(model: Model, found: Sequence[tuple[Case, Prediction | Message]]) -> list[Message] | None:
@@ -76,10 +96,12 @@ def keep(model: Model, found: Sequence[tuple[Case, Prediction | Message]]) -> li
     for case, outcome in found:
         if case.pk in allowed and (fault := _offer(model, case, outcome)):
             model.misses.create(photo_id=case.photo_id)
-            faults.append(
-                Message("No proposal for photo {photo}. {why}", photo=case.photo_id, why=fault)
-            )
+            faults.append(no_proposal(case, fault))
     return faults
+
+
+def no_proposal(case: Case, why: Message) -> Message:
+    return Message("No proposal for photo {photo}. {why}", photo=case.photo_id, why=why)
 
 
 def _offer(model: Model, case: Case, outcome: Prediction | Message) -> Message | None:
@@ -96,10 +118,14 @@ def tend_live_models() -> None:
     """Retire the models whose consent has lapsed, and set the others to what is new for them."""
     for study in Study.objects.filter(models__live=True).distinct():
         retire_lapsed(study)
-    lately = timezone.now() - PAUSE_AFTER_FAILURE
-    stopped = Q(state__in=[State.FAILED, State.CANCELED], finished_at__gt=lately)
     for model in Model.objects.filter(live=True).select_related("question", "study"):
         jobs = model.study.jobs.filter(kind=PROPOSE, params__model=model.pk)
-        seen_to = jobs.filter(Q(state__in=UNFINISHED) | stopped).exists()
-        if not seen_to and unanswered(model).exists():
+        if not is_seen_to(jobs) and unanswered(model).exists():
             request_proposals(model)
+
+
+def is_seen_to(jobs: QuerySet[Job]) -> bool:
+    """Whether one of these jobs is under way, or was stopped too lately to start another."""
+    lately = timezone.now() - PAUSE_AFTER_FAILURE
+    stopped = Q(state__in=[State.FAILED, State.CANCELED], finished_at__gt=lately)
+    return jobs.filter(Q(state__in=UNFINISHED) | stopped).exists()

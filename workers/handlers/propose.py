@@ -10,7 +10,7 @@ from server.registry.files import loaded
 from server.registry.live import live_model
 from server.registry.models import Model
 from server.registry.proposing import answer_or_fault, keep, samples_of, unanswered
-from server.registry.runs import PROPOSE, request_proposals
+from server.registry.runs import request_proposals
 from server.selection.shelf import StoredShelf
 from workers.context import JobContext
 
@@ -47,7 +47,7 @@ def _answer(job: JobContext, model: Model) -> int:
             for fault in faults:
                 job.log(fault)
             done += len(found) - len(faults)
-            if not cases or _must_yield(time.monotonic() - started):
+            if not cases or must_yield(job, time.monotonic() - started):
                 break
     return done
 
@@ -56,7 +56,7 @@ def _may_propose(model: Model) -> bool:
     return live_model(model.study, model.target) == model
 
 
-def _must_yield(seconds: float) -> bool:
-    """Other kinds of job go first. Models take turns, long enough to be worth loading them."""
+def must_yield(job: JobContext, seconds: float) -> bool:
+    """Other kinds of job go first. Those of one kind take turns, long enough to load a model."""
     waiting = Job.objects.filter(queue=Queue.QUICK, state=State.QUEUED)
-    return (waiting if seconds >= SECONDS_A_TURN else waiting.exclude(kind=PROPOSE)).exists()
+    return (waiting if seconds >= SECONDS_A_TURN else waiting.exclude(kind=job.kind)).exists()

@@ -1,0 +1,1 @@
+"""Measurements of photos: the sheet for one, and the table for all."""
