@@ -1,4 +1,7 @@
-"""Check the GPU path on drawn tongues: does it learn, and how fast beside a plain loop?"""
+"""Check the GPU path on drawn tongues: does it learn, and how fast beside a plain loop?
+
+Then check each of the papers' networks, with random weights.
+"""
 
 import io
 import os
@@ -17,6 +20,7 @@ from torch.utils.data import DataLoader, Dataset, RandomSampler
 from torchvision import tv_tensors
 from torchvision.transforms import v2
 
+from benchmarks.models.paper_networks import check_all
 from ml.answers import Kind, Mask
 from ml.dataset.manifest import Manifest, Split, Target
 from ml.dataset.read import Dataset as DatasetFolder
@@ -41,9 +45,26 @@ LEAST_SCORE = {"mask": 0.98, "boxes": 0.9}
 @click.option("--batch", default=32)
 @click.option("--photos", default=200)
 @click.option("--learning/--no-learning", default=True, help="Also train and score both recipes.")
-def main(device: str, steps: int, batch: int, photos: int, learning: bool) -> None:
+@click.option("--defaults/--no-defaults", default=True, help="These need pretrained weights.")
+@click.option("--paper-steps", default=40, help="For each of the papers' networks; 0 skips them.")
+def main(
+    device: str,
+    steps: int,
+    batch: int,
+    photos: int,
+    learning: bool,
+    defaults: bool,
+    paper_steps: int,
+) -> None:
     device = choose_device(device, Silent())
     print(describe_device(device))
+    if defaults:
+        check_defaults(device, steps, batch, photos, learning)
+    if paper_steps and (failed := check_all(device, paper_steps)):
+        raise click.ClickException(f"Wrong on {device}, or not learning: {'; '.join(failed)}.")
+
+
+def check_defaults(device: str, steps: int, batch: int, photos: int, learning: bool) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "dataset")
         write_dataset(folder, Manifest("drawn", "drawn", TARGETS), map(drawn, range(photos)))

@@ -1,16 +1,13 @@
 """Training pictures, decoded once and kept where the network is."""
 
-import tempfile
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from ml.nn.storage import allocate
 from ml.nn.windows import Size, sides
-
-MOST_BYTES_IN_MEMORY = 2**29
 
 
 class Canvases:
@@ -18,17 +15,8 @@ class Canvases:
 
     def __init__(self, count: int, size: Size, channels: int, device: str) -> None:
         width, height = sides(size)
-        shape = (count, height, width, channels)
-        needed = count * height * width * channels
         self.device = device
-        if device != "cpu" and needed < torch.cuda.mem_get_info(device)[0] / 4:
-            self._pictures = torch.empty(shape, dtype=torch.uint8, device=device)
-        elif needed < MOST_BYTES_IN_MEMORY:
-            self._pictures = torch.empty(shape, dtype=torch.uint8)
-        else:
-            # The system pages a large study in and out, and the file goes with the process.
-            with tempfile.TemporaryFile() as file:
-                self._pictures = torch.from_numpy(np.memmap(file, np.uint8, "w+", shape=shape))
+        self._pictures = allocate((count, height, width, channels), torch.uint8, device)
 
     def __setitem__(self, index: int, picture: NDArray[np.uint8]) -> None:
         self._pictures[index] = torch.from_numpy(picture)

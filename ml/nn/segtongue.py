@@ -14,12 +14,12 @@ NARROWEST, WIDEST = 32, 256
 
 
 class SegTongue(Staged):
-    """`backbone` is a ResNet at `OUTPUT_STRIDE`."""
+    """`resnet` is the public name of the backbone's weights."""
 
-    def __init__(self, backbone: Backbone) -> None:
+    def __init__(self, resnet: str) -> None:
         super().__init__()
-        self.backbone = backbone
-        channels = [stage["num_chs"] for stage in backbone.body.feature_info[:0:-1]]
+        self.backbone = Backbone(resnet, output_stride=OUTPUT_STRIDE)
+        channels = [stage["num_chs"] for stage in self.backbone.body.feature_info[:0:-1]]
         widths = [min(max(each // 4, NARROWEST), WIDEST) for each in channels]
         self.pyramids = nn.ModuleList(map(AtrousPyramid, channels, widths))
         self.fusions = nn.ModuleList(

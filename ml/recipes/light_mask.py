@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 
 from ml.answers import Mask
 from ml.dataset.samples import Pixels, Prediction, Sample
@@ -16,7 +15,7 @@ from ml.messages import Refusal
 from ml.nn.windows import Window, mask_on
 from ml.recipes.contract import Budget, Task
 from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side, largest_side
-from ml.recipes.trust import trust_in
+from ml.recipes.trust import expected_dice, trust_in
 
 if TYPE_CHECKING:
     from ml.nn.pyramid import Pyramid
@@ -42,23 +41,11 @@ class Look:
         found = Window.around(self.logits > 0)
         return found and self.window.from_square(found, len(self.logits))
 
-    @property
-    def certainty(self) -> float:
-        """The Dice that the network expects of its own mask."""
-        belief, inside = expit(self.logits), self.logits > 0
-        return float(2 * belief[inside].sum() / (belief.sum() + inside.sum()))
-
 
 class LightMask(NetworkRecipe):
     @classmethod
     def plan(cls, task: Task) -> dict[str, Any]:
-        masks = [mask for example in task.train if (mask := example.label_as(Mask)).area]
-        if not masks:
-            raise Refusal(
-                'Every mask of "{key}" is empty, so there is nothing to learn. '
-                "Draw the region on some photos first.",
-                key=task.target.key,
-            )
+        masks = drawn_masks(task)
         span = float(np.median([mask.area**0.5 for mask in masks]))
         share = float(np.median([mask.area / (mask.width * mask.height) for mask in masks]))
         some = masks[:: len(masks) // 20 + 1]
@@ -92,7 +79,8 @@ class LightMask(NetworkRecipe):
             inside[look.window.slices] = cv2.resize(look.logits, size) > 0
         if sample.within:
             inside &= mask_on(pixels, sample.within, sample.photo)
-        return Prediction(Mask.from_array(inside), look.certainty * trust if inside.any() else 0.0)
+        confidence = expected_dice(look.logits) * trust if inside.any() else 0.0
+        return Prediction(Mask.from_array(inside), confidence)
 
     def _find(self, pixels: Pixels) -> tuple[Look, float]:
         """Look closer until the region sits well in the window. Also says how far to trust it."""
@@ -116,6 +104,17 @@ class LightMask(NetworkRecipe):
         if self.settings["one_piece"]:
             logits[one_piece(logits > 0) != (logits > 0)] *= -1
         return Look(window, logits, float(strangeness))
+
+
+def drawn_masks(task: Task) -> list[Mask]:
+    masks = [mask for example in task.train if (mask := example.label_as(Mask)).area]
+    if not masks:
+        raise Refusal(
+            'Every mask of "{key}" is empty, so there is nothing to learn. '
+            "Draw the region on some photos first.",
+            key=task.target.key,
+        )
+    return masks
 
 
 def _share_in_one_piece(mask: Mask) -> float:

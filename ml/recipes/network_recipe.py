@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
@@ -68,6 +68,9 @@ class NetworkRecipe(Recipe):
     @classmethod
     def fit(cls, task: Task) -> Self:
         plan = cls.plan(task)
+        last = Card.read(task.earlier).trace.settings if task.earlier else {}
+        if last.get("backbone") != plan.get("backbone"):
+            task = replace(task, earlier=None)
 
         import torch
         from safetensors.torch import load_file, save

@@ -3,7 +3,7 @@ import pytest
 import torch
 from torchvision.ops import generalized_box_iou
 
-from ml.nn import augment, canvases
+from ml.nn import augment, storage
 from ml.nn.canvases import Canvases, Deck
 from ml.nn.detector import box_loss, boxes_in_view, generalized_iou
 from ml.nn.windows import Window
@@ -17,7 +17,7 @@ def seeded():
 
 @pytest.mark.parametrize("memory", [0, 2**20], ids=["on disk", "in memory"])
 def test_a_view_shows_exactly_its_window(monkeypatch, memory):
-    monkeypatch.setattr(canvases, "MOST_BYTES_IN_MEMORY", memory)
+    monkeypatch.setattr(storage, "MOST_BYTES_IN_MEMORY", memory)
     picture = np.random.default_rng(0).integers(256, size=(8, 8, 3), dtype=np.uint8)
     store = Canvases(2, 8, 3, "cpu")
     store[1] = picture

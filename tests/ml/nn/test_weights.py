@@ -8,7 +8,7 @@ from huggingface_hub import constants
 from ml.messages import Refusal
 from ml.nn import weights
 from ml.nn.backbone import Backbone
-from ml.nn.weights import CONVNEXT, PUBLIC, fetch_weights, weights_file
+from ml.nn.weights import ALEXNET, CONVNEXT, PUBLIC, VGG_16, fetch_weights, weights_file
 
 
 class Mirror(BaseHTTPRequestHandler):
@@ -40,6 +40,8 @@ def mirror(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}/")
     monkeypatch.delenv("GLOSSA_WEIGHTS", raising=False)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(constants, "HF_ASSETS_CACHE", str(tmp_path / "assets"))
+    monkeypatch.setattr(weights, "ALEXNET_URL", f"http://127.0.0.1:{server.server_port}/a-bad.pth")
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", False)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     yield server
@@ -78,9 +80,30 @@ def test_a_folder_fetched_ahead_serves_every_weight_with_no_network(mirror, tmp_
     for name in PUBLIC:
         assert weights_file(name).is_relative_to(tmp_path / "ahead")
         assert name in weights_file(name).read_text()
-    with pytest.raises(Refusal, match="not in GLOSSA_WEIGHTS"):
+    with pytest.raises(Refusal, match=r"not in GLOSSA_WEIGHTS.*--papers"):
         weights_file("timm/resnet18.a1_in1k")
     assert not mirror.asked
+
+
+def test_alexnet_is_downloaded_once_and_kept_if_its_checksum_is_the_one_in_its_name(
+    mirror, monkeypatch
+):
+    # The mirror's content is the path, whose SHA-256 starts with the digits in it.
+    path = "/alexnet-a2.pth"
+    monkeypatch.setattr(weights, "ALEXNET_URL", f"http://127.0.0.1:{mirror.server_port}{path}")
+    assert [weights_file(ALEXNET).read_text() for _ in range(2)] == [path, path]
+    assert mirror.asked == [path]
+
+
+def test_the_papers_weights_are_fetched_on_request_and_an_optional_one_may_fail(
+    mirror, tmp_path, progress
+):
+    paths = fetch_weights(tmp_path / "ahead", papers=True, progress=progress)
+    assert tmp_path / "ahead" / VGG_16 / "model.safetensors" in paths
+    (warning,) = progress.lines
+    assert "alexnet" in warning
+    assert "wrong checksum" in warning
+    assert not list(tmp_path.rglob("*.pth"))
 
 
 def test_a_damaged_file_is_refused_and_never_replaced_by_random_weights(mirror):

@@ -11,7 +11,7 @@ from ml.dataset.manifest import Manifest, Split, Target
 from ml.dataset.write import Entry, write_dataset
 from ml.imaging.synthetic import BODY_COLORS, draw_tongue
 from ml.messages import Refusal
-from ml.nn.weights import CONVNEXT, DINO, weights_file
+from ml.nn.weights import CONVNEXT, DINO, RESNET_18, weights_file
 
 QUESTIONS = (
     Target("mask", Kind.MASK),
@@ -23,7 +23,7 @@ QUESTIONS = (
 @pytest.fixture(scope="session")
 def pretrained():
     try:
-        return [weights_file(name) for name in (CONVNEXT, DINO)]
+        return [weights_file(name) for name in (CONVNEXT, DINO, RESNET_18)]
     except Refusal as refusal:
         pytest.skip(str(refusal))
 
