@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ml.answers import Box, Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Manifest, Split, Target
 from ml.dataset.samples import Example, Label, Sample, Shelf
@@ -112,10 +114,13 @@ class Dataset:
                 return self._choices(target.key).get
 
     def _mask(self, key: str, photo: str) -> Mask | None:
-        from ml.imaging.masks import decode_mask
+        """A final mask is taken as it is, even where an import would doubt it for inverted."""
+        from PIL import Image
 
-        path = self.folder / "masks" / key / f"{photo}.png"
-        return Mask.from_array(decode_mask(path.read_bytes())) if path.is_file() else None
+        if not (path := self.folder / "masks" / key / f"{photo}.png").is_file():
+            return None
+        with Image.open(path) as picture:
+            return Mask.from_array(np.asarray(picture.convert("L")) > 0)
 
     def _boxes(self, key: str) -> dict[str, Boxes]:
         drawn: dict[str, list[Box]] = defaultdict(list)

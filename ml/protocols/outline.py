@@ -1,4 +1,4 @@
-"""What a protocol says of itself before it runs. Knowing it takes neither torch nor scikit-learn."""
+"""What a protocol says of itself before it runs. It needs neither torch nor scikit-learn."""
 
 import math
 from collections.abc import Mapping

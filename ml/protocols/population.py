@@ -77,8 +77,9 @@ def subgroups(outcome: Outcome, arm: Arm) -> Section:
     names, metrics = outcome.cohort.manifest.provenance, outcome.metrics[:2]
     rows: list[list[Cell]] = []
     for trait, group_of in _traits(names):
-        groups = {str(group): group for each in arm.examples if (group := group_of(each.sample))}
-        for words, group in [*sorted(groups.items()), ("", NOT_RECORDED)] if groups else []:
+        found = {str(group): group for each in arm.examples if (group := group_of(each.sample))}
+        groups = sorted(found.items(), key=lambda each: _place(each[1]))
+        for words, group in [*groups, ("", NOT_RECORDED)] if groups else []:
             if part := arm.among(_belonging(group_of, words)):
                 name = Message("{trait}: {group}", trait=trait, group=group)
                 rows.append([name, count_patients(part.examples), *map(part.metrics.get, metrics)])
@@ -197,3 +198,9 @@ def _traits(names: Provenance) -> list[tuple[Text, Callable[[Sample], Text]]]:
 
 def _belonging(group_of: Callable[[Sample], Text], words: str) -> Callable[[Sample], bool]:
     return lambda sample: str(group_of(sample)) == words
+
+
+def _place(group: Text) -> tuple[int, str]:
+    """Age bands go by age, and other groups by name."""
+    bands: list[Text] = [band for _, band in AGE_BANDS]
+    return bands.index(group) if group in bands else 0, str(group)

@@ -194,7 +194,8 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
         )
     else:
         yield Message(
-            "The {patients} train and validation patients were dealt into {folds} folds, by patient.",
+            "The {patients} train and validation patients were dealt into {folds} folds, "
+            "each with all of their photos.",
             patients=count,
             folds=folding.count,
         )

@@ -125,7 +125,7 @@ def _rows(
 def _other_inputs(
     dataset: Dataset, protocol: Protocol, binding: Binding
 ) -> dict[str, Sequence[Example]]:
-    others = {}
+    others: dict[str, Sequence[Example]] = {}
     for wanted in protocol.inputs[1:]:
         if wanted.name != BOUNDING and (question := binding.inputs.get(wanted.name)):
             bounded = Target(

@@ -102,7 +102,7 @@ class Bench:
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    """`needs` names the units whose results it reads. `seconds` is a guess, to share out progress."""
+    """`needs` names the units whose results it reads. `seconds` is a guess, for the progress."""
 
     name: str
     title: Message

@@ -152,6 +152,7 @@ class HeatMap:
 
     `clustered` sorts rows and columns by average linkage, and draws their trees. With no names,
     rows go unnamed. Values on both sides of zero get a scale that centers on it.
+    `groups` gives each column's class, which is marked in a strip below the map.
     """
 
     values: ArrayLike
@@ -161,10 +162,11 @@ class HeatMap:
     x_name: Text = ""
     y_name: Text = ""
     clustered: bool = False
+    groups: Sequence[Text] = ()
 
     @property
     def inches(self) -> tuple[float, float]:
-        return WIDTH, min(1.8 + 0.3 * np.shape(self.values)[0], 7)
+        return WIDTH, min(1.8 + 0.3 * np.shape(self.values)[0], 8.5)
 
     def draw(self, axes: "Axes", say: Say) -> None:
         values = np.asarray(self.values)
@@ -181,7 +183,9 @@ class HeatMap:
         )
         axes.figure.colorbar(image, ax=axes, label=say(self.value_name), shrink=0.7)
         named = [say(self.rows[row]) for row in rows] if self.rows else []
-        axes.set_yticks(range(len(named)), named)
+        axes.set_yticks(range(len(named)), named, fontsize=5 if len(named) > 30 else "medium")
+        if self.groups:
+            _strip(axes, [say(self.groups[column]) for column in columns])
         named = [say(self.columns[column]) for column in columns] if self.columns else []
         slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
         axes.set_xticks(range(len(named)), named, **(slanted if len(named) > 5 else {}))
@@ -230,6 +234,18 @@ def _name_rows(axes: "Axes", names: Sequence[Text], say: Say) -> None:
     axes.set_yticks(range(len(names)), [say(name) for name in names])
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.grid(axis="y", visible=False)
+
+
+def _strip(axes: "Axes", groups: Sequence[str]) -> None:
+    names = sorted(set(groups))
+    height = 0.022 * len(names)
+    strip = axes.inset_axes((0, -0.005 - height, 1, height))
+    places = [np.flatnonzero(np.array(groups) == name) for name in names]
+    colors = [color for _, color in zip(names, cycle(COLORS))]
+    strip.eventplot(places, lineoffsets=range(len(names)), linelengths=0.9, colors=colors)
+    strip.set(xlim=(-0.5, len(groups) - 0.5), xticks=[])
+    _name_rows(strip, names, str)
+    strip.yaxis.tick_right()
 
 
 def _tree(

@@ -52,7 +52,7 @@ def render(chart: Chart, say: Say, form: str = "svg") -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
-    fonts = {"font.family": ["DejaVu Sans", *chinese_fonts()[:1], "sans-serif"]}
+    fonts: dict[Any, Any] = {"font.family": ["DejaVu Sans", *chinese_fonts()[:1], "sans-serif"]}
     file = io.BytesIO()
     with _ONE_AT_A_TIME, matplotlib.rc_context(STYLE | fonts), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")

@@ -140,9 +140,10 @@ class Edition:
         def cells(column: int, cell: Cell) -> list[object]:
             if isinstance(cell, Estimate):
                 return [float(cell.value), float(cell.low), float(cell.high), cell.n]
+            blanks = [None] * 3 * (column in wide)
             if isinstance(cell, Message | str):
-                return [self.say(cell)] + [None] * 3 * (column in wide)
-            return [None if _number(cell) == UNKNOWN else cell] + [None] * 3 * (column in wide)
+                return [self.say(cell), *blanks]
+            return [None if _number(cell) == UNKNOWN else cell, *blanks]
 
         header = [
             self.say(heading) + suffix

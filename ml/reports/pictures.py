@@ -30,8 +30,8 @@ def overlay(
     for label, (color, thickness) in ((found, _FOUND), (true, _TRUE)):
         if isinstance(label, Mask):
             inside = label.to_array().view(np.uint8)
-            inside = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST_EXACT)
-            lines, _ = cv2.findContours(inside, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+            shrunk = cv2.resize(inside, size, interpolation=cv2.INTER_NEAREST_EXACT)
+            lines, _ = cv2.findContours(shrunk, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
             cv2.drawContours(small, lines, -1, color, thickness, cv2.LINE_AA)
         elif isinstance(label, Boxes):
             for box in label.boxes:

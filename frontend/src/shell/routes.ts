@@ -39,6 +39,12 @@ export const STUDY_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/photos/Photo")).Photo,
   }),
   route({
+    path: "photos/:photo/sheet",
+    roles: [...STAFF, "physician"],
+    title: () => t.screens.sheet,
+    load: async () => (await import("../screens/sheet/Sheet")).Sheet,
+  }),
+  route({
     path: "adjudication",
     roles: ["adjudicator"],
     nav: true,
@@ -84,6 +90,31 @@ export const STUDY_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/models/Model")).Model,
   }),
   route({
+    path: "protocols",
+    roles: ["lead", "researcher"],
+    nav: true,
+    title: () => t.screens.protocols,
+    load: async () => (await import("../screens/protocols/Protocols")).Protocols,
+  }),
+  route({
+    path: "protocols/new/:protocol",
+    roles: ["lead", "researcher"],
+    title: () => t.screens.protocols,
+    load: async () => (await import("../screens/protocols/NewRun")).NewRun,
+  }),
+  route({
+    path: "protocols/compare",
+    roles: ["lead", "researcher"],
+    title: () => t.screens.protocols,
+    load: async () => (await import("../screens/protocols/CompareRuns")).CompareRuns,
+  }),
+  route({
+    path: "protocols/runs/:run",
+    roles: ["lead", "researcher"],
+    title: () => t.screens.protocols,
+    load: async () => (await import("../screens/protocols/Run")).Run,
+  }),
+  route({
     path: "rereads",
     roles: ["lead", "adjudicator"],
     nav: ["adjudicator"],
@@ -110,6 +141,18 @@ export const STUDY_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/patients/Patient")).Patient,
   }),
   route({
+    path: "patients/:patient/withdraw",
+    roles: ["lead", "coordinator"],
+    title: () => t.screens.withdrawal,
+    load: async () => (await import("../screens/withdrawal/Withdraw")).Withdraw,
+  }),
+  route({
+    path: "erasures",
+    roles: ["lead", "coordinator"],
+    title: () => t.screens.withdrawal,
+    load: async () => (await import("../screens/withdrawal/Erasures")).Erasures,
+  }),
+  route({
     path: "upload",
     roles: ["lead", "coordinator"],
     nav: true,
@@ -127,6 +170,25 @@ export const STUDY_ROUTES: readonly Route[] = [
     roles: ["lead"],
     title: () => t.screens.upload,
     load: async () => (await import("../screens/upload/LabelImport")).LabelImport,
+  }),
+  route({
+    path: "upload/consent",
+    roles: ["lead", "coordinator"],
+    title: () => t.screens.upload,
+    load: async () => (await import("../screens/withdrawal/ConsentImport")).ConsentImport,
+  }),
+  route({
+    path: "devices",
+    roles: ["lead", "coordinator"],
+    title: () => t.screens.devices,
+    load: async () => (await import("../screens/sheet/Devices")).Devices,
+  }),
+  route({
+    path: "flags",
+    roles: ["lead", "coordinator"],
+    nav: ["coordinator"],
+    title: () => t.screens.flags,
+    load: async () => (await import("../screens/flags/Flags")).Flags,
   }),
   route({
     path: "export",
@@ -156,11 +218,24 @@ export const STUDY_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/members/Members")).Members,
   }),
   route({
+    path: "audit",
+    roles: ["lead"],
+    nav: true,
+    title: () => t.screens.audit,
+    load: async () => (await import("../screens/audit/Audit")).Audit,
+  }),
+  route({
     path: "settings",
     roles: ["lead"],
     nav: true,
     title: () => t.screens.settings,
     load: async () => (await import("../screens/settings/Settings")).Settings,
+  }),
+  route({
+    path: "settings/eligibility",
+    roles: ["lead", "coordinator", "researcher"],
+    title: () => t.screens.settings,
+    load: async () => (await import("../screens/settings/Eligibility")).Eligibility,
   }),
   route({
     path: "settings/new-question",

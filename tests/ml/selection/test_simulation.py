@@ -8,7 +8,8 @@ import pytest
 
 from ml.answers import Kind
 from ml.progress import Silent
-from ml.reports.edition import Edition, Refusal
+from ml.messages import Refusal
+from ml.reports.edition import Edition
 from ml.selection.curves import Curves, Plan, Strategy
 from ml.selection.learner import Guesses
 from ml.selection.report import finding, report
