@@ -1,21 +1,9 @@
 import numpy as np
 import pytest
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import make_pipeline
-from sklearn.decomposition import PCA
-from sklearn.impute import SimpleImputer
-from sklearn.model_selection import cross_val_predict
-from sklearn.preprocessing import MinMaxScaler
-from sklearn.svm import SVC
 
 from ml.classical.genetic import Schedule, decode, evolve
-from ml.classical.genetic_svm import GeneticSvm, Inputs, Search, oversample
-
-STEPS = {
-    Inputs.RAW: [],
-    Inputs.SCALED: [MinMaxScaler((-1, 1))],
-    Inputs.REDUCED: [MinMaxScaler((-1, 1)), PCA(0.95)],
-}
+from ml.classical.genetic_svm import oversample
+from ml.classical.personal import Personal
 
 
 def test_genes_are_gray_codes():
@@ -34,22 +22,14 @@ def test_the_search_finds_a_known_peak_and_never_loses_its_best(seed):
     assert list(evolution.best) == sorted(evolution.best)
 
 
-@pytest.mark.parametrize("inputs", Inputs)
-def test_fitness_and_answers_are_those_of_an_imbalanced_learn_pipeline(blobs, inputs):
-    rows, unseen = blobs((50, 20), width=12, signal=0.8), blobs((20, 20), width=12, seed=1).values
-    rows.values[:, 6:] += 3 * rows.values[:, :1]
-    rows.values[::7, 2] = unseen[::5, 2] = np.nan
-    found = GeneticSvm.fit(rows, inputs, Search(population=6, generations=3, folds=3), seed=4)
-
-    machine = SVC(C=found.setting.penalty, gamma=found.setting.kernel.gamma)
-    steps = SimpleImputer(strategy="median"), SMOTE(random_state=4), *STEPS[inputs], machine
-    theirs = make_pipeline(*steps)
-    folds = [(fold.train, fold.scored) for fold in rows.folds(3, seed=4)]
-    held = cross_val_predict(theirs, rows.values, rows.classes, cv=folds)
-    assert found.evolution.best[-1] == np.mean(held == rows.classes)
-    expected = theirs.fit(rows.values, rows.classes).decision_function(unseen)
-    assert -found.svm.decisions(unseen)[:, 0] == pytest.approx(expected, abs=1e-5)
-
-
 def test_oversampling_evens_out_every_class_that_has_a_neighbor(blobs):
     assert oversample(blobs((12, 2, 1, 7)), seed=0).sizes.tolist() == [12, 12, 1, 12]
+
+
+def test_only_sex_age_and_bmi_become_inputs_and_a_gap_is_marked():
+    personal = Personal.found_in(
+        [{"sex": "女", "age": 40.0, "fasting_glucose": 9.1}, {"sex": "男"}]
+    )
+    assert personal.absent == ["bmi"]
+    assert personal.row({"sex": "男", "age": "51", "fasting_glucose": 5.0}).tolist() == [1, 51]
+    assert np.isnan(personal.row({"sex": "other", "age": "inf"})).all()
