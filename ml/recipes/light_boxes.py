@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ml.answers import Box, Boxes
-from ml.dataset.samples import Prediction, Sample
+from ml.dataset.samples import Example, Prediction, Sample
 from ml.messages import Refusal
 from ml.nn.windows import Window, bounds
 from ml.recipes.contract import Budget, Task
@@ -30,13 +30,7 @@ Floats = NDArray[np.float32]
 class LightBoxes(NetworkRecipe):
     @classmethod
     def plan(cls, task: Task) -> dict[str, Any]:
-        counts = [len(example.label_as(Boxes).boxes) for example in task.train]
-        if not any(counts):
-            raise Refusal(
-                'No photo has a box for "{key}", so there is nothing to learn. '
-                "Label some photos that show one first.",
-                key=task.target.key,
-            )
+        counts = count_boxes(task.target.key, task.train)
         some = [example.sample for example in task.train[:: len(counts) // 8 + 1]]
         regions = [region for sample in some if (region := bounds(sample, sample.pixels()))]
         span = max((max(region.width, region.height) for region in regions), default=0)
@@ -74,6 +68,18 @@ class LightBoxes(NetworkRecipe):
         # The answer is as sure as its weakest box, or as the absence of any.
         overall = trust * min(confidences, default=1 - float(beliefs.max()))
         return Prediction(Boxes(tuple(boxes)), overall, tuple(confidences))
+
+
+def count_boxes(key: str, examples: Sequence[Example]) -> list[int]:
+    """By photo. Refuses where there are none at all."""
+    counts = [len(example.label_as(Boxes).boxes) for example in examples]
+    if not any(counts):
+        raise Refusal(
+            'No photo has a box for "{key}", so there is nothing to learn. '
+            "Label some photos that show one first.",
+            key=key,
+        )
+    return counts
 
 
 def merge_votes(edges: Floats, beliefs: Floats) -> Iterator[tuple[Floats, float]]:
