@@ -19,13 +19,13 @@ pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None
 
 
-def check_bytes(size: int) -> None:
+def check_bytes(size: int, most: int = MAX_BYTES) -> None:
     """Refuse a file by its size alone, so that a caller need not read it first."""
     if size == 0:
         raise Refusal("The file is empty. Copy it again from its source.")
-    if size > MAX_BYTES:
+    if size > most:
         raise Refusal(
-            "The file is larger than {limit} MB. Save a smaller copy.", limit=MAX_BYTES // 10**6
+            "The file is larger than {limit} MB. Save a smaller copy.", limit=most // 10**6
         )
 
 

@@ -154,6 +154,7 @@ class QuestionProgressSerializer(serializers.Serializer[Any]):
     total = serializers.IntegerField(help_text="Photos with consent: `statuses` plus `hidden`.")
     hidden = serializers.IntegerField(help_text=_HIDDEN)
     without_consent = serializers.IntegerField()
+    withheld = serializers.IntegerField(help_text="Excluded, or awaiting a decision on a flag.")
     statuses = StatusCountsSerializer()
     readers = serializers.IntegerField(help_text="Members who answer this question.")
     readings = serializers.IntegerField()

@@ -15,13 +15,14 @@ from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.views import StudyView, allow, study_path
 from server.labeling import browsing
 from server.labeling.models import Status
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose, Split, consents
+from server.photos.models import Choice, Flag
 from server.photos.pictures import picture
 from server.studies.models import STAFF
 
 
 class PhotoSerializer(serializers.Serializer[Any]):
-    """Name and patient are null while one may still read any of the photo's cases."""
+    """Name, patient and device are null while one may still read any of the photo's cases."""
 
     class PhotoPatientSerializer(serializers.Serializer[Any]):
         id = serializers.IntegerField()
@@ -35,6 +36,12 @@ class PhotoSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(allow_null=True)
     patient = PhotoPatientSerializer(allow_null=True)
     cases = CaseSerializer(many=True)
+    device = serializers.CharField(allow_null=True, help_text="Empty where it is unknown.")
+    flags = serializers.ListField(child=serializers.ChoiceField(Flag.Kind.values))
+    decision = serializers.ChoiceField(["", *Choice.values], help_text="The coordinator's.")
+    withheld = serializers.BooleanField(
+        help_text="Excluded, or an undecided near-duplicate across splits. It then has no cases."
+    )
 
 
 class PhotosView(StudyView):
@@ -76,7 +83,8 @@ class PhotoPictureView(StudyView):
     @picture_schema
     def get(self, request: Request, study: str, photo: int) -> HttpResponse:
         """The photo as upright sRGB, without metadata. Needs `label` consent."""
-        found = self.study.photos.consented_to(Purpose.LABEL).get(pk=photo)
+        # A withheld photo is shown too: someone has to decide on it.
+        found = self.study.photos.get(consents(Purpose.LABEL, "patient__"), pk=photo)
         return jpeg(picture(found, size_asked(request)))
 
 

@@ -16,6 +16,7 @@ from server.labeling.dashboard.progress import Progress, study_progress
 from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.labeling.models import Status
 from server.patients.models import Purpose, Split
+from server.photos.flags import State, flagged
 from server.registry.models import Model
 from server.studies.models import Study
 from server.studies.studies import find_study
@@ -50,6 +51,10 @@ def status(key: str) -> Outcome:
         ),
         Message(
             "Consent to label: {label}, to train: {train}, to share: {share}.", **counts["consent"]
+        ),
+        Message(
+            "Flags to decide on: {open}. Photos withheld: {withheld} ({excluded} excluded).",
+            **counts["flags"],
         ),
         "",
         _table(questions),
@@ -87,6 +92,11 @@ def _counts(study: Study) -> dict[str, Any]:
         "patients": sum(by_split.values()),
         "splits": {split: by_split.get(split, 0) for split in Split.values},
         "consent": {p.value: study.patients.consented_to(p).count() for p in Purpose},
+        "flags": {
+            "open": flagged(study.photos.all(), State.OPEN).count(),
+            "excluded": flagged(study.photos.all(), State.EXCLUDED).count(),
+            "withheld": study.photos.filter(withheld=True).count(),
+        },
     }
 
 

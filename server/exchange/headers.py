@@ -21,6 +21,7 @@ _OTHER_NAMES = {
     "consent": "同意 同意范围 知情同意",
     "consent_date": "同意日期 知情同意日期",
     "consent_ref": "consent_reference 同意书编号",
+    "consent_version": "form_version consent_form_version 同意书版本 知情同意书版本",
     "consent_expiry": "consent_expires 同意有效期 同意截止日期",
 }
 _KEYS = {name: key for key, names in _OTHER_NAMES.items() for name in names.split()}

@@ -9,17 +9,17 @@ from typing import TypeVar
 
 from django.utils import timezone
 
-from ml.messages import Refusal
+from ml.messages import Message, Refusal
 from server.exchange.cells import fold, is_blank, parse_number, parse_yes_no
-from server.exchange.headers import unit_of
+from server.exchange.mapping import CONSENT_PURPOSES, Choices, MappedTable
 from server.exchange.names import Names, without_suffix
-from server.exchange.sources import Source, read_named
-from server.exchange.tables import Row, read_table
-from server.exchange.vocabulary import by_column, find_option, unknown_option, unused_columns
+from server.exchange.sources import Source
+from server.exchange.tables import Row, Table
+from server.exchange.vocabulary import find_option, left_out, unknown_option
 from server.patients.consent import Statement
 from server.patients.models import Purpose
-from server.patients.patients import Value
-from server.studies.models import Attribute, Study
+from server.patients.patients import Value, check_code, check_site, check_value
+from server.studies.models import Attribute, Question, Study
 
 _PURPOSES = {purpose.value: purpose for purpose in Purpose} | {
     **dict.fromkeys(("labeling", "labelling", "标注"), Purpose.LABEL),
@@ -27,8 +27,7 @@ _PURPOSES = {purpose.value: purpose for purpose in Purpose} | {
     **dict.fromkeys(("sharing", "共享", "分享"), Purpose.SHARE),
 }
 _NO_PURPOSE = {"no", "none", "否", "无", "不同意"}
-_CONSENT_COLUMNS = ("consent", *(f"consent_{purpose}" for purpose in Purpose))
-_OWN_COLUMNS = ("patient", "photo", "site", "consent_date", "consent_expiry", "consent_ref")
+_ROUNDED = re.compile(r"\d[.,]\d+e\+\d\d", re.IGNORECASE)
 
 Said = TypeVar("Said")
 
@@ -57,27 +56,61 @@ def parse_purposes(text: str) -> frozenset[Purpose]:
 class PatientTable:
     """A patient may have several rows, one for each photo, and they must agree."""
 
-    def __init__(self, study: Study, source: Source) -> None:
-        self.table = read_table(source.name, read_named(source), ["patient"])
-        known = by_column(list(study.attributes.all()))
-        self._attributes = {key: known[key] for key in self.table.headers if key in known}
-        self._check_units()
-        self.rows: dict[str, list[Row]] = defaultdict(list)
+    def __init__(self, study: Study, source: Source, choices: Choices | None = None) -> None:
+        self.mapped = MappedTable(study, source, choices or Choices())
+
+    @cached_property
+    def table(self) -> Table:
+        """Refuses while the mapping has obstacles."""
+        return self.mapped.table()
+
+    @cached_property
+    def rows(self) -> dict[str, list[Row]]:
+        """By code."""
+        rows = defaultdict(list)
         for row in self.table.rows:
-            self.rows[row["patient"]].append(row)
-        self.has_consent = any(column in self.table.headers for column in _CONSENT_COLUMNS)
-        self.notes = unused_columns(self.table, [*known, *_OWN_COLUMNS, *_CONSENT_COLUMNS])
+            rows[row["patient"]].append(row)
+        return dict(rows)
+
+    @cached_property
+    def attributes(self) -> list[Attribute]:
+        return [c.subject for c in self.mapped.columns if isinstance(c.subject, Attribute)]
+
+    @cached_property
+    def questions(self) -> list[Question]:
+        return [c.subject for c in self.mapped.columns if isinstance(c.subject, Question)]
+
+    @property
+    def has_consent(self) -> bool:
+        return any(column in self.table.headers for column in CONSENT_PURPOSES)
+
+    @property
+    def notes(self) -> list[Message]:
+        unused = [c.header for c in self.mapped.columns if not (c.key or c.identifies)]
+        return self.mapped.notes + left_out(self.table, unused)
+
+    def labels_left_out(self) -> list[Message]:
+        """A note for an import that takes no labels from a table that has some."""
+        note = Message(
+            "{file}: these columns hold labels, and were left out: {columns}. To take them, a lead "
+            "imports the table as a patient table, and says what they are (--final or --reader).",
+            file=self.table.name,
+            columns=", ".join(self.table.headers[question.key] for question in self.questions),
+        )
+        return [note] if self.questions else []
 
     def facts(self, code: str) -> Facts:
         rows = self.rows[code]
-        rows[0].text("patient")
+        rows[0].parse("patient", _code)
         attributes = {}
-        for column, attribute in self._attributes.items():
-            value = _agreed(rows, column, partial(_attribute_value, attribute, column))
+        for attribute in self.attributes:
+            value = _agreed(rows, attribute.key, partial(_attribute_value, attribute))
             if value is not None:
                 attributes[attribute.key] = value
-        site = _agreed(rows, "site", lambda row: row["site"])
-        return Facts(code, attributes, site or "", self._consent(rows))
+        site = _agreed(rows, "site", lambda row: row["site"]) or ""
+        with rows[0].blame("site"):
+            check_site(site)
+        return Facts(code, attributes, site, statement_of(rows))
 
     def row_of_photo(self, name: str) -> Row:
         """By the `photo` column. Without one, the file or its folder is named after a code."""
@@ -110,45 +143,47 @@ class PatientTable:
     def _photos(self) -> Names[Row]:
         return Names((row["photo"], row) for row in self.table.rows if row["photo"])
 
-    def _check_units(self) -> None:
-        for column, attribute in self._attributes.items():
-            header = self.table.headers[column]
-            units = {unit_of(attribute.en), unit_of(attribute.zh)} - {""}
-            if units and unit_of(header) not in {"", *units}:
-                raise Refusal(
-                    '{file}: the column "{column}" has another unit than the study\'s "{name}". '
-                    "Convert its values, and rename it.",
-                    file=self.table.name,
-                    column=header,
-                    name=attribute.en,
-                )
 
-    def _consent(self, rows: list[Row]) -> Statement | None:
-        purposes = set(_cell(rows, "consent", parse_purposes) or ())
-        for purpose in Purpose:
-            said = _cell(rows, f"consent_{purpose}", parse_yes_no)
-            if said is not None:
-                purposes = purposes | {purpose} if said else purposes - {purpose}
-        if not purposes:
-            return None
-        day, expires = (
-            _agreed(rows, column, partial(Row.date, column=column))
-            for column in ("consent_date", "consent_expiry")
-        )
-        reference = _cell(rows, "consent_ref", str) or self.table.name
-        with rows[0].blame():
-            return Statement(purposes, reference, True, day or timezone.localdate(), expires)
-
-
-def _attribute_value(attribute: Attribute, column: str, row: Row) -> Value | None:
-    text = row[column]
-    if attribute.type == Attribute.Type.TEXT:
-        return text
-    if attribute.type == Attribute.Type.CHOICE and (key := find_option(attribute.options, text)):
-        return key
-    if is_blank(text):
+def statement_of(rows: list[Row]) -> Statement | None:
+    """The consent that one patient's rows give, if any."""
+    purposes = set(_cell(rows, "consent", parse_purposes) or ())
+    for purpose in Purpose:
+        said = _cell(rows, f"consent_{purpose}", parse_yes_no)
+        if said is not None:
+            purposes = purposes | {purpose} if said else purposes - {purpose}
+    if not purposes:
         return None
-    with row.blame(column):
+    day, expires = (
+        _agreed(rows, column, partial(Row.date, column=column))
+        for column in ("consent_date", "consent_expiry")
+    )
+    reference = _cell(rows, "consent_ref", str) or rows[0].table.name
+    version = _cell(rows, "consent_version", str) or ""
+    with rows[0].blame():
+        return Statement(purposes, reference, True, day or timezone.localdate(), expires, version)
+
+
+def _code(text: str) -> str:
+    check_code(text)
+    if _ROUNDED.fullmatch(text):
+        raise Refusal(
+            '"{value}" is a long code that a spreadsheet has rounded. Format the column as text, '
+            "and type the codes again.",
+            value=text,
+        )
+    return text
+
+
+def _attribute_value(attribute: Attribute, row: Row) -> Value | None:
+    text = row[attribute.key]
+    with row.blame(attribute.key):
+        if attribute.type == Attribute.Type.TEXT:
+            check_value(attribute, text)
+            return text
+        if key := find_option(attribute.options, text):
+            return key
+        if is_blank(text):
+            return None
         if attribute.type == Attribute.Type.CHOICE:
             raise unknown_option(attribute.options, text)
         number = parse_number(text)

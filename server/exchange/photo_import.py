@@ -1,41 +1,32 @@
 """Adding photos to a study. Each goes in whole, with its patient and consent, or not at all."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 from django.db import transaction
 
 from ml.imaging.masks import looks_like_mask
 from ml.messages import Message, Refusal
-from server.exchange import tables
-from server.exchange.formats.folder import exported_photos
+from server.audit.models import audit
 from server.exchange.importer import Importer
-from server.exchange.names import Names, without_suffix
+from server.exchange.matching import OnePatient
+from server.exchange.names import without_suffix
 from server.exchange.parallel import work_ahead
-from server.exchange.patient_import import apply_facts, consent_note
-from server.exchange.patient_table import Facts, PatientTable
+from server.exchange.patient_import import apply_facts, consent_note, define_attributes
+from server.exchange.patient_table import Facts
+from server.exchange.photo_plan import Origin, PhotoPlan
 from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
 from server.labeling.cases import admit
-from server.patients.consent import Statement
-from server.patients.models import Patient
-from server.photos.models import Photo
+from server.patients.models import Patient, Split
+from server.patients.patients import is_taken
+from server.photos.duplicates import find_twins
+from server.photos.flags import flag
+from server.photos.models import LONGEST_DEVICE, Photo, find_patient
 from server.photos.pictures import Prepared, fingerprint, prepare
 from server.photos.storing import storing
-
-DOCUMENTS = (*tables.SUFFIXES, ".json", ".xml", ".toml", ".md", ".pdf", ".doc", ".docx")
-
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """Whose the photos are. A table's own consent columns outrank `consent`."""
-
-    patients: Source | None = None
-    external: str = ""
-    consent: Statement | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,71 +42,43 @@ def import_photos(
     importer: Importer, sources: Iterable[Source], origin: Origin, *, batch: bool = False
 ) -> Report:
     """A result for each file. With `batch`, these are only some of the import's files."""
+    if len(origin.device) > LONGEST_DEVICE:
+        raise Refusal("A device's name holds at most {most} characters.", most=LONGEST_DEVICE)
     with unpacked(sources) as found:
-        files, own_table = exported_photos(found)
-        intake = _Intake(importer, replace(origin, patients=origin.patients or own_table))
-        photos = [file for file in files if file.suffix not in DOCUMENTS]
-        if not (photos or batch):
-            raise Refusal("There is no photo here. Give a photo, or a folder or zip of photos.")
-        intake.report.results.extend(
-            Result(file.name, Verdict.SKIPPED, Message("A document, not a photo."))
-            for file in files
-            if file.suffix in DOCUMENTS
-        )
-        intake.take(photos, batch)
-    return intake.report.in_file_order()
+        plan = PhotoPlan(importer.study, found, origin, batch=batch)
+        if plan.table:
+            define_attributes(importer, plan.table)
+        _Intake(importer, plan).take(plan.photos)
+    report = plan.report.in_file_order()
+    if any(result.flags for result in report.results):
+        note = Message("Some photos are flagged. Keep or exclude them under Flags (glossa flags).")
+        report.notes.append(note)
+    return report
+
+
+def add_photo(importer: Importer, patient: Patient, source: Source, device: str = "") -> Result:
+    """Give a patient one photo, as from a tablet's camera. Their consent stays as it is."""
+    origin = Origin(rule=OnePatient(patient.code), device=device)
+    results = import_photos(importer, [source], origin, batch=True).results
+    if len(results) != 1:
+        raise Refusal("Give one photo. Folders and zips go through the upload.")
+    return results[0]
 
 
 class _Intake:
-    def __init__(self, importer: Importer, origin: Origin) -> None:
-        self.importer, self.study, self.origin = importer, importer.study, origin
-        self.table = PatientTable(self.study, origin.patients) if origin.patients else None
-        self.report = Report(notes=self._notes())
-        self._rows: dict[str, tables.Row] = {}
+    def __init__(self, importer: Importer, plan: PhotoPlan) -> None:
+        self.importer, self.study = importer, importer.study
+        self.plan, self.origin, self.results = plan, plan.origin, plan.report.results
 
-    def take(self, files: list[Source], batch: bool) -> None:
-        if self.table:
-            files = self._match(self.table, files, batch)
+    def take(self, files: list[Source]) -> None:
         if self.importer.blind:
             # Ids are given in turn, so the order of the files would tell which photo is which.
             files = random.sample(files, len(files))
         for arrival, preparing in work_ahead(_prepare, self._new_among(files)):
             try:
-                self.report.results.append(self._store(arrival, preparing.result()))
+                self.results.append(self._store(arrival, preparing.result()))
             except Refusal as refusal:
-                self._refuse(arrival.name, refusal)
-
-    def _match(self, table: PatientTable, files: list[Source], batch: bool) -> list[Source]:
-        """Find each file's row. Two files that only end in a row's name may be two people's."""
-        claims: dict[int, list[str]] = defaultdict(list)
-        for file in files:
-            try:
-                row = self._rows[file.name] = table.row_of_photo(file.name)
-            except Refusal as refusal:
-                self._refuse(file.name, refusal)
-            else:
-                claims[row.line].append(file.name)
-        for file in files:
-            if (mine := self._rows.get(file.name)) and mine["photo"]:
-                names = {*claims[mine.line], *(self._earlier(table, mine) if batch else ())}
-                best = Names((name, name) for name in names).find(mine["photo"])
-                if len(names) > 1 and best != [file.name]:
-                    del self._rows[file.name]
-                    self._refuse(file.name, _fits_several(mine))
-        missing = [row for row in table.table.rows if row["photo"] and row.line not in claims]
-        if missing and not batch:
-            note = Message(
-                "{place}: no file has this name. Rows without a file: {count}.",
-                place=missing[0].place("photo"),
-                count=len(missing),
-            )
-            self.report.notes.append(note)
-        return [file for file in files if file.name in self._rows]
-
-    def _earlier(self, table: PatientTable, row: tables.Row) -> list[str]:
-        """The photos that took this row in an earlier batch."""
-        stored = self.study.photos.filter(patient__code=row["patient"])
-        return [name for name in stored.values_list("name", flat=True) if table.fits(name, row)]
+                self.plan.refuse(arrival.name, refusal)
 
     def _new_among(self, files: list[Source]) -> Iterator[_Arrival]:
         """Copies are found before decoding, so that an import resumes quickly."""
@@ -123,19 +86,15 @@ class _Intake:
             step = Message("Photo {number} of {count}", number=done + 1, count=len(files))
             self.importer.progress.advance(done / len(files), step)
             try:
-                arrival = _Arrival(file.name, file.read(), self._facts(file.name))
-                if stored := self._stored(fingerprint(arrival.content)):
-                    self.report.results.append(self._skip(arrival, stored))
+                stored = self._stored(file.sha256) if file.sha256 else None
+                content = b"" if stored else file.read()
+                arrival = _Arrival(file.name, content, self.plan.facts(file.name))
+                if stored := stored or self._stored(fingerprint(content)):
+                    self.results.append(self._skip(arrival, stored))
                 else:
                     yield arrival
             except Refusal as refusal:
-                self._refuse(file.name, refusal)
-
-    def _facts(self, name: str) -> Facts | None:
-        if self.table is None:
-            return None
-        facts = self.table.facts(self._rows[name]["patient"])
-        return facts if self.table.has_consent else replace(facts, consent=self.origin.consent)
+                self.plan.refuse(file.name, refusal)
 
     def _stored(self, sha256: str) -> Photo | None:
         return self.study.photos.select_related("patient").filter(sha256=sha256).first()
@@ -146,22 +105,40 @@ class _Intake:
                 return self._skip(arrival, stored)
             stem = without_suffix(arrival.name)
             facts = arrival.facts or self._own(self._unused_code(stem))
-            from_name = arrival.facts is None or facts.code in stem.split("/")
+            twins = find_twins(self.study, prepared.signature) if prepared.signature else []
+            by_name = arrival.facts is None or self.origin.rule is not None
             photo.patient, _ = apply_facts(
-                self.importer, facts, external=self.origin.external, named_after_photo=from_name
+                self.importer,
+                facts,
+                external=self.origin.external,
+                named_after_photo=by_name or facts.code in stem.split("/"),
+                split=Split(twins[0].patient.split) if twins else None,
             )
+            photo.device = self.origin.device or photo.device
             admit(photo, self.importer.user)
-        return Result(arrival.name, Verdict.ADDED, _consent_note(photo.patient, facts))
+            flags = flag(photo, prepared, twins)
+        note = _consent_note(photo.patient, facts)
+        if self.importer.blind:
+            # Among a few flagged photos, the kind of flag would give a photo's name away.
+            return Result(arrival.name, Verdict.ADDED, note)
+        if photo.withheld:
+            note = Message("Withheld until you decide: it resembles a photo in another split.")
+        return Result(arrival.name, Verdict.ADDED, note, flags=flags)
 
     @transaction.atomic
     def _skip(self, arrival: _Arrival, stored: Photo) -> Result:
-        """The photo stays as it is. Its patient still gets the consent and attributes given now."""
+        """The photo stays. Its patient and device still get what the import says now."""
         facts = arrival.facts or self._own(stored.patient.code)
-        if facts.code != stored.patient.code:
+        if find_patient(self.study, facts.code) != stored.patient:
             raise Refusal(
-                "The study has this very photo under another patient. Check the patient table."
+                "The study has this very photo under another patient. Check whose it is; to "
+                "change that, give it to the other patient on its page (glossa patient give)."
             )
         patient, verdict = apply_facts(self.importer, facts, external=self.origin.external)
+        if self.origin.device not in ("", stored.device):
+            self.study.photos.filter(pk=stored.pk).update(device=self.origin.device)
+            audit(self.study.pk, self.importer.user, "photo.change", photo=stored.pk, device=True)
+            verdict = Verdict.UPDATED
         if note := _consent_note(patient, facts):
             return Result(arrival.name, Verdict.SKIPPED, note)
         if self.importer.blind:
@@ -176,36 +153,12 @@ class _Intake:
 
     def _unused_code(self, stem: str) -> str:
         """Cameras reuse names, so an equal name is no sign of the same patient."""
-        codes = self.study.patients.values_list("code", flat=True)
-        if not codes.filter(code=stem).exists():
+        if not is_taken(self.study, stem):
             return stem
-        taken = set(codes.filter(code__startswith=f"{stem} ("))
-        return next(code for number in count(2) if (code := f"{stem} ({number})") not in taken)
-
-    def _refuse(self, name: str, refusal: Refusal) -> None:
-        self.report.results.append(Result.refusal(name, refusal.message))
-
-    def _notes(self) -> list[Message]:
-        notes = list(self.table.notes) if self.table else []
-        if self.table is None:
-            notes.append(
-                Message(
-                    "Without a patient table, each photo is its own patient. If someone has "
-                    "several photos, they can fall into both training and test, and scores will "
-                    "look better than they are."
-                )
-            )
-        in_table = self.table is not None and self.table.has_consent
-        if in_table and self.origin.consent:
-            notes.append(Message("The patient table states consent, so only the table counts."))
-        elif not (in_table or self.origin.consent):
-            notes.append(
-                Message(
-                    "No consent came with these photos. Until it is recorded, nobody reads them "
-                    "and no model learns from them. You can import them again with consent."
-                )
-            )
-        return notes
+        numbered = self.study.patients.filter(code__startswith=f"{stem} (")
+        taken = set(numbered.values_list("code", flat=True))
+        codes = (f"{stem} ({number})" for number in count(2))
+        return next(code for code in codes if code not in taken and not is_taken(self.study, code))
 
 
 def _prepare(arrival: _Arrival) -> Prepared:
@@ -216,12 +169,3 @@ def _prepare(arrival: _Arrival) -> Prepared:
 
 def _consent_note(patient: Patient, facts: Facts) -> Message | None:
     return consent_note(patient, facts) if facts.consent else None
-
-
-def _fits_several(row: tables.Row) -> Refusal:
-    return Refusal(
-        '{place}: "{name}" fits more than one file. Write each photo\'s whole path, in a row of '
-        "its own.",
-        place=row.place("photo"),
-        name=row["photo"],
-    )

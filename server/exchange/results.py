@@ -1,5 +1,6 @@
 """What became of each file, patient or label of an import."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Self
@@ -26,6 +27,8 @@ class Result:
     verdict: Verdict
     message: Message | None = None
     row: int | None = None
+    # What a photo that was added is flagged for.
+    flags: Sequence[str] = ()
 
     @classmethod
     def refusal(cls, file: str, cause: Message) -> Self:

@@ -21,8 +21,8 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_XLSX, _XLS))
 
 
-def read_sheets(data: bytes) -> Iterator[list[list[str]]]:
-    """Each visible sheet from its first row, so that row numbers are the ones that people see."""
+def read_sheets(data: bytes) -> Iterator[tuple[str, list[list[str]]]]:
+    """Each visible sheet by its title, from row 1, so that row numbers are those people see."""
     try:
         if data.startswith(_XLSX):
             _check_size(data)
@@ -37,7 +37,7 @@ def read_sheets(data: bytes) -> Iterator[list[list[str]]]:
             for (top, left), (bottom, _) in sheet.merged_cell_ranges:
                 for row in rows[top + 1 : bottom + 1]:
                     row[left : left + 1] = rows[top][left : left + 1]
-            yield rows
+            yield about.name, rows
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise Refusal(
             "The workbook is damaged, locked by a password or of another kind. Save it again as "

@@ -12,22 +12,25 @@ from functools import partial
 from itertools import islice
 from typing import TypeVar
 
-import charset_normalizer
-
 from ml.dataset.tables import original_text
 from ml.messages import Message, Refusal
 from server.exchange.cells import fold, is_blank, parse_date, parse_number, puts_day_first
 from server.exchange.headers import column_key
-from server.exchange.sheets import is_workbook, read_sheets
+from server.exchange.sheets import MAX_CELLS, is_workbook, read_sheets
+from server.exchange.text import decode_text
 
 MAX_TABLE_BYTES = 50_000_000
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
+MAX_ROWS = 1_100_000
+MAX_COLUMNS = 2000
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+SUFFIXES = (*TEXT_SUFFIXES, ".xlsx", ".xlsm", ".xls")
 _DELIMITERS = ",;\t|，"
 _ROWS_ABOVE_HEADER = 50
 _TOTALS = {"total", "totals", "合计", "总计"}
 _INVISIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\u200b\ufeff]")
 
 Parsed = TypeVar("Parsed")
+KeyOf = Callable[[str], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,14 +101,51 @@ def located(place: str | Message, cause: Message) -> Refusal:
     return Refusal("{place}: {cause}", place=place, cause=cause)
 
 
-def decode_text(data: bytes) -> str:
-    # A table has too few words for letter statistics, which then take valid UTF-8 for Chinese. So
-    # next to nothing is sampled, and what counts is which of our users' encodings fits every byte.
-    encodings = ["utf_8", "utf_16", "gb18030", "cp1252"]
-    best = charset_normalizer.from_bytes(data, steps=1, chunk_size=1, cp_isolation=encodings).best()
-    if best is None:
-        raise Refusal("The file is not text that Glossa can read. Save it as CSV UTF-8 or xlsx.")
-    return str(best)
+@dataclass(frozen=True, slots=True)
+class Grid:
+    """A sheet from its header on, before its columns have a meaning."""
+
+    name: str
+    header: list[str]
+    body: list[list[str]]
+    header_line: int
+
+    def table(self, keys: Sequence[str]) -> Table:
+        """With a key for each column; an empty one leaves the column out."""
+        table = Table(self.name, {})
+        for key, header in zip(keys, self.header, strict=True):
+            if key in table.headers:
+                raise located(self.name, same_meaning(table.headers[key], header))
+            if key:
+                table.headers[key] = header
+        for line, raw in enumerate(self.body, start=self.header_line + 1):
+            cells = [_clean(cell) for cell in raw]
+            if any(cells[len(keys) :]):
+                raise Refusal(
+                    "{file}: Row {row} has more cells than the header, so its values may have "
+                    "shifted. Put quotation marks around values that hold a comma.",
+                    file=self.name,
+                    row=line,
+                )
+            filled = {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}
+            # Ruled lines and repeated headers are no data.
+            if any(map(str.isalnum, "".join(filled.values()))) and cells != self.header:
+                table.rows.append(Row(table, line, filled))
+        if table.rows and fold(next(iter(table.rows[-1].cells.values()))) in _TOTALS:
+            table.rows.pop()
+        return table
+
+
+class NoHeader(Refusal):
+    """No row of any sheet names the columns that are required."""
+
+
+def same_meaning(one: str, other: str) -> Message:
+    return Message(
+        'The columns "{one}" and "{other}" mean the same. Rename or delete one.',
+        one=one,
+        other=other,
+    )
 
 
 def read_table(
@@ -115,82 +155,98 @@ def read_table(
 
     Titles above the header, blank rows and a last row of totals are passed over.
     """
+    table = next(read_tables(name, data, required))
+    return table if may_be_empty else with_rows(table)
+
+
+def read_tables(name: str, data: bytes, required: Sequence[str]) -> Iterator[Table]:
+    """One for each visible sheet that has the `required` columns."""
+    for grid in read_grids(name, data, required):
+        yield grid.table([column_key(header) for header in grid.header])
+
+
+def with_rows(table: Table) -> Table:
+    if not table.rows:
+        cause = Message("The table has no rows below its header. Check that it is the right file.")
+        raise located(table.name, cause)
+    return table
+
+
+def read_grids(
+    name: str, data: bytes, required: Sequence[str], key_of: KeyOf = column_key
+) -> Iterator[Grid]:
+    """Those after the first have their sheet's title in their name."""
+    find_header = partial(_find_header, required=required, key_of=key_of)
+    found = False
     try:
         if len(data) > MAX_TABLE_BYTES:
             raise Refusal(
                 "The table is larger than {limit} MB. Split it.", limit=MAX_TABLE_BYTES // 10**6
             )
-        for grid in read_sheets(data) if is_workbook(data) else _read_text(data, required):
-            if (top := _find_header(grid, required)) is not None:
-                table = _build(name, grid, top)
-                if table.rows or may_be_empty:
-                    return table
-                raise Refusal(
-                    "The table has no rows below its header. Check that it is the right file."
-                )
-        raise Refusal(
-            "No row names the columns that this table needs: {columns}. Add such a header row.",
-            columns=", ".join(required),
-        )
+        sheets = read_sheets(data) if is_workbook(data) else [("", _read_text(data, find_header))]
+        for title, rows in sheets:
+            width, top = find_header(rows)
+            if width >= MAX_COLUMNS:
+                raise Refusal("The table has {limit} columns or more. Split it.", limit=MAX_COLUMNS)
+            if width:
+                header = [_clean(cell) for cell in rows[top]]
+                yield Grid(f"{name} [{title}]" if found else name, header, rows[top + 1 :], top + 1)
+                found = True
     except Refusal as refusal:
         raise located(name, refusal.message) from refusal
+    if not found:
+        raise NoHeader(
+            "{file}: No row names the columns that this table needs: {columns}. Add such a header "
+            "row.",
+            file=name,
+            columns=", ".join(required),
+        )
 
 
-def _read_text(data: bytes, required: Sequence[str]) -> Iterator[list[list[str]]]:
-    """The delimiter is the one that makes the header appear."""
+def _read_text(
+    data: bytes, find_header: Callable[[Iterable[list[str]]], tuple[int, int]]
+) -> list[list[str]]:
+    """The delimiter is the one that makes the widest header appear."""
     text = decode_text(data)
-    for delimiter in _DELIMITERS:
-        split = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
-        grid: list[list[str]] = []
-        try:
-            if _find_header(split(io.StringIO(text, newline=None)), required) is not None:
-                grid.extend(split(io.StringIO(text, newline=None), strict=True))
-                yield grid
-        except csv.Error as error:
-            raise Refusal(
-                "Row {row} has a stray quotation mark, or a cell that is far too long. Correct it.",
-                row=len(grid) + 1,
-            ) from error
+    lines = max(text.count("\n"), text.count("\r"))
+    if lines > MAX_ROWS or lines + max(map(text.count, _DELIMITERS)) > MAX_CELLS:
+        raise Refusal(
+            "The table has more than {rows} rows or {limit} million cells. Split it.",
+            rows=MAX_ROWS,
+            limit=MAX_CELLS // 10**6,
+        )
+    stream = io.StringIO(text, newline=None)
+
+    def split(delimiter: str, *, strict: bool = False) -> Iterator[list[str]]:
+        stream.seek(0)
+        return csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+    rows: list[list[str]] = []
+    try:
+        widths = {delimiter: find_header(split(delimiter))[0] for delimiter in _DELIMITERS}
+        if any(widths.values()):
+            rows.extend(split(max(widths, key=widths.__getitem__), strict=True))
+    except csv.Error as error:
+        raise Refusal(
+            "Row {row} has a stray quotation mark, or a cell that is far too long. Correct it.",
+            row=len(rows) + 1,
+        ) from error
+    return rows
 
 
-def _find_header(grid: Iterable[list[str]], required: Sequence[str]) -> int | None:
-    """The fullest row with the required columns: a title or a group name may be one of them."""
-    widths = {}
-    for index, cells in enumerate(islice(grid, _ROWS_ABOVE_HEADER)):
-        keys = {column_key(_clean(cell)) for cell in cells} - {""}
-        if keys.issuperset(required):
-            widths[index] = len(keys)
-    return max(widths, key=widths.__getitem__, default=None)
+def _find_header(
+    rows: Iterable[list[str]], required: Sequence[str], key_of: KeyOf
+) -> tuple[int, int]:
+    """The width and index of the fullest row with the required columns, or a width of zero.
 
-
-def _build(name: str, grid: list[list[str]], top: int) -> Table:
-    names = [_clean(cell) for cell in grid[top]]
-    keys = [column_key(header) for header in names]
-    table = Table(name, {})
-    for key, header in zip(keys, names, strict=True):
-        if key in table.headers:
-            raise Refusal(
-                'The columns "{one}" and "{other}" mean the same. Rename or delete one.',
-                one=table.headers[key],
-                other=header,
-            )
-        if key:
-            table.headers[key] = header
-    for line, raw in enumerate(grid[top + 1 :], start=top + 2):
-        cells = [_clean(cell) for cell in raw]
-        if any(cells[len(keys) :]):
-            raise Refusal(
-                "Row {row} has more cells than the header, so its values may have shifted. Put "
-                "quotation marks around values that hold a comma.",
-                row=line,
-            )
-        filled = {key: cell for key, cell in zip(keys, cells, strict=False) if key and cell}
-        # Ruled lines and repeated headers are no data.
-        if any(map(str.isalnum, "".join(filled.values()))) and cells != names:
-            table.rows.append(Row(table, line, filled))
-    if table.rows and fold(next(iter(table.rows[-1].cells.values()))) in _TOTALS:
-        table.rows.pop()
-    return table
+    A title or a group name may be one of those columns.
+    """
+    best = (0, 0)
+    for index, cells in enumerate(islice(rows, _ROWS_ABOVE_HEADER)):
+        keys = [key for cell in cells[:MAX_COLUMNS] if (key := key_of(_clean(cell)))]
+        if len(keys) > best[0] and set(keys).issuperset(required):
+            best = (len(keys), index)
+    return best
 
 
 def _clean(cell: str) -> str:

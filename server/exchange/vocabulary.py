@@ -7,6 +7,7 @@ from ml.messages import Message, Refusal
 from server.exchange.cells import fold
 from server.exchange.headers import column_key
 from server.exchange.tables import Table
+from server.studies.definition import CANNOT_ASSESS
 from server.studies.models import Attribute, Option, Question
 
 _SAME_WORDS = (
@@ -15,8 +16,9 @@ _SAME_WORDS = (
     {"yes", "y", "true", "1", "是", "有"},
     {"no", "n", "false", "0", "否", "无"},
 )
+_CANNOT_ASSESS = {CANNOT_ASSESS, "无法判断"}
 
-Named = TypeVar("Named", Question, Attribute)
+Named = TypeVar("Named", bound=Question | Attribute)
 
 
 def by_column(named: Sequence[Named]) -> dict[str, Named]:
@@ -39,6 +41,11 @@ def find_option(options: Sequence[Option], text: str) -> str | None:
     return None
 
 
+def find_answer(options: Sequence[Option], text: str) -> str | None:
+    """As `find_option`, for a question, which also offers "cannot assess"."""
+    return find_option(options, text) or (CANNOT_ASSESS if fold(text) in _CANNOT_ASSESS else None)
+
+
 def unknown_option(options: Sequence[Option], text: str) -> Refusal:
     return Refusal(
         '"{value}" is not one of the options. Write one of: {options}.',
@@ -50,12 +57,14 @@ def unknown_option(options: Sequence[Option], text: str) -> Refusal:
 def unused_columns(table: Table, used: Iterable[str]) -> list[Message]:
     """A note on the columns that are passed over, if there are any."""
     known = set(used)
-    if unused := [header for column, header in table.headers.items() if column not in known]:
-        note = Message(
-            "{file}: these columns were left out: {columns}. A patient table takes the study's "
-            "attributes, and a table of labels its questions.",
-            file=table.name,
-            columns=", ".join(unused),
-        )
-        return [note]
-    return []
+    return left_out(table, [name for column, name in table.headers.items() if column not in known])
+
+
+def left_out(table: Table, headers: Sequence[str]) -> list[Message]:
+    note = Message(
+        "{file}: these columns were left out: {columns}. A patient table takes the study's "
+        "attributes, and a table of labels its questions.",
+        file=table.name,
+        columns=", ".join(headers),
+    )
+    return [note] if headers else []

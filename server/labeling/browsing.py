@@ -1,9 +1,18 @@
 """Photos, patients, cases and notes as a member may see them: blinded, and within consent."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
+from django.db.models import (
+    BooleanField,
+    Exists,
+    ExpressionWrapper,
+    OuterRef,
+    Q,
+    QuerySet,
+    prefetch_related_objects,
+)
 
 from ml import answers
 from ml.agreement.fusion import suggest
@@ -68,6 +77,25 @@ class PhotoRow:
     name: str | None
     patient: Patient | None
     cases: list[CaseRow]
+    device: str | None
+    flags: list[str]
+    decision: str
+    withheld: bool
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionRow:
+    choice: str
+    reason: str | None
+    by: str | None
+    created_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class FlaggedRow:
+    photo: PhotoRow
+    twins: list[PhotoRow]
+    decisions: list[DecisionRow]
 
 
 @dataclass(frozen=True, slots=True)
@@ -180,6 +208,7 @@ def photo_rows(viewer: Member, page: list[Photo]) -> list[PhotoRow]:
     by_photo: dict[int, list[CaseRow]] = {photo.pk: [] for photo in page}
     for row in case_rows(viewer, Case.objects.filter(photo__in=by_photo).order_by("question_id")):
         by_photo[row.photo].append(row)
+    prefetch_related_objects(page, "flags")
     rows = []
     for photo in page:
         consented = Purpose.LABEL in photo.patient.purposes
@@ -192,10 +221,36 @@ def photo_rows(viewer: Member, page: list[Photo]) -> list[PhotoRow]:
                 consented,
                 name=None if blind else photo.name,
                 patient=None if blind else photo.patient,
-                cases=by_photo[photo.pk] if consented else [],
+                cases=by_photo[photo.pk] if consented and not photo.withheld else [],
+                device=None if blind else photo.device,
+                flags=photo.flag_kinds,
+                decision=photo.decision,
+                withheld=photo.withheld,
             )
         )
     return rows
+
+
+def flagged_rows(viewer: Member, page: list[Photo]) -> list[FlaggedRow]:
+    """A decision's reason may name the photo or its patient, so it is hidden along with those."""
+    prefetch_related_objects(page, "flags", "decisions__by")
+    twin_ids = {flag.twin_id for photo in page for flag in photo.flags.all()}
+    twins = {
+        row.id: row for row in photo_rows(viewer, list(photos(viewer).filter(pk__in=twin_ids)))
+    }
+    return [
+        FlaggedRow(
+            row,
+            [twins[flag.twin_id] for flag in photo.flags.all() if flag.twin_id],
+            [
+                DecisionRow(
+                    d.choice, row.name and d.reason, d.by.username if d.by else None, d.created_at
+                )
+                for d in sorted(photo.decisions.all(), key=lambda decision: -decision.pk)
+            ],
+        )
+        for photo, row in zip(page, photo_rows(viewer, page), strict=True)
+    ]
 
 
 def case_file(viewer: Member, case_id: int) -> CaseFile:

@@ -1,4 +1,4 @@
-"""Enrolling patients, and keeping their attributes."""
+"""Enrolling patients, and keeping their code, site and attributes."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from django.db import transaction
 
-from ml.messages import Refusal
+from ml.messages import Message, Refusal
 from server.accounts.models import User
 from server.audit.models import audit
 from server.patients.models import Patient, Split
@@ -31,26 +31,24 @@ def enroll(
     site: str = "",
     external: bool = False,
     named_after_photo: bool = False,
+    split: Split | None = None,
 ) -> Patient:
-    """Add a patient and draw their split. Those of an external site are all test patients."""
-    if not 0 < len(code) <= LONGEST_CODE or _CONTROL_CHARACTER.search(code):
-        raise Refusal(
-            "A patient's code needs 1 to {most} characters on one line.", most=LONGEST_CODE
-        )
-    if len(site) > LONGEST_SITE:
-        raise Refusal("A site's name holds at most {most} characters.", most=LONGEST_SITE)
+    """Add a patient and draw their split, unless `split` is set by a photo that they bring.
+
+    Those of an external site are all test patients.
+    """
+    check_site(site)
     if external and not site:
         raise Refusal("An external patient needs the name of their site.")
     study.lock()
-    if study.patients.filter(code=code).exists():
-        raise Refusal('There is a patient "{code}" already.', code=code)
+    _check_unused(study, code)
     patient = study.patients.create(
         code=code,
         named_after_photo=named_after_photo,
         attributes=_merged(study, {}, attributes or {}),
         site=site,
         external=external,
-        split=Split.TEST if external else draw_split(study),
+        split=Split.TEST if external else split or draw_split(study),
     )
     audit(study.pk, by, "patient.enroll", patient=patient.pk)
     return patient
@@ -68,6 +66,82 @@ def set_attributes(patient: Patient, changes: Mapping[str, Value | None], by: Us
     return True
 
 
+@transaction.atomic
+def set_code(patient: Patient, code: str, by: User | None) -> bool:
+    """Correct a code. False when it is that already."""
+    patient.study.lock()
+    if code == patient.code:
+        return False
+    _check_unused(patient.study, code)
+    patient.code = code
+    patient.save(update_fields=["code"])
+    audit(patient.study_id, by, "patient.change", patient=patient.pk, code=True)
+    return True
+
+
+@transaction.atomic
+def set_site(patient: Patient, site: str, by: User | None) -> bool:
+    """Correct a site. The split stays, so only a test patient can join an external site."""
+    check_site(site)
+    patient.study.lock()
+    patient.refresh_from_db(fields=["site", "split"])
+    if site == patient.site:
+        return False
+    patient.external = patient.split == Split.TEST and is_external(patient.study, site)
+    patient.site = site
+    patient.save(update_fields=["site", "external"])
+    audit(patient.study_id, by, "patient.change", patient=patient.pk, site=True)
+    return True
+
+
+@transaction.atomic
+def correct(
+    patient: Patient, by: User | None, *, code: str | None = None, site: str | None = None
+) -> list[Message]:
+    """Change code and site, both or neither. Gives what the person should know of the result."""
+    if code is not None:
+        set_code(patient, code, by)
+    moved = site is not None and set_site(patient, site, by)
+    if not (moved and not patient.external and is_external(patient.study, patient.site)):
+        return []
+    note = Message(
+        '"{site}" is an external site, but a patient never moves back to test. Scores on that site '
+        "are marked, because models may have seen this patient.",
+        site=patient.site,
+    )
+    return [note]
+
+
+def is_external(study: Study, site: str) -> bool:
+    return bool(site) and study.patients.filter(site=site, external=True).exists()
+
+
+def is_taken(study: Study, code: str) -> bool:
+    """The code of a merged patient stays taken, because tables go on using it."""
+    patients = study.patients
+    return any(
+        patients.filter(**{name: code}).exists() for name in ("code", "mergers__former_code")
+    )
+
+
+def check_code(code: str) -> None:
+    if not 0 < len(code) <= LONGEST_CODE or _CONTROL_CHARACTER.search(code):
+        raise Refusal(
+            "A patient's code needs 1 to {most} characters on one line.", most=LONGEST_CODE
+        )
+
+
+def check_site(site: str) -> None:
+    if len(site) > LONGEST_SITE:
+        raise Refusal("A site's name holds at most {most} characters.", most=LONGEST_SITE)
+
+
+def _check_unused(study: Study, code: str) -> None:
+    check_code(code)
+    if is_taken(study, code):
+        raise Refusal('There is a patient "{code}" already.', code=code)
+
+
 def _merged(
     study: Study, stored: Mapping[str, Value], changes: Mapping[str, Value | None]
 ) -> dict[str, Value]:
@@ -80,11 +154,11 @@ def _merged(
                 known=", ".join(defined) or "-",
             )
         if value is not None:
-            _check(defined[key], value)
+            check_value(defined[key], value)
     return {key: value for key, value in {**stored, **changes}.items() if value is not None}
 
 
-def _check(attribute: Attribute, value: object) -> None:
+def check_value(attribute: Attribute, value: object) -> None:
     if attribute.type == Attribute.Type.NUMBER:
         if type(value) not in (int, float) or not -math.inf < value < math.inf:  # type: ignore[operator]
             raise Refusal('{key}: "{value}" is not a number.', key=attribute.key, value=str(value))

@@ -61,6 +61,10 @@ class Photo(models.Model):
         ]
         indexes = [models.Index(fields=["study", "name"], name="photos_by_name")]
 
+    @property
+    def flag_kinds(self) -> list[str]:
+        return sorted({flag.kind for flag in self.flags.all()})
+
     def file(self, name: str) -> str:
         """The storage key of one of this photo's files."""
         key = self.storage_id.hex

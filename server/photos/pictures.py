@@ -12,6 +12,8 @@ from PIL import Image
 from ml.answers import Mask
 from ml.imaging.decode import decode_photo, decode_shot
 from ml.imaging.encode import encode_jpeg
+from ml.imaging.likeness import Signature, sign
+from ml.imaging.quality import Fault, measure_quality, shrink
 from server.photos.models import LONGEST_DEVICE, Photo
 
 ORIGINAL = "original"
@@ -30,13 +32,15 @@ LONGEST_SIDE = {Size.THUMBNAIL: 320, Size.SCREEN: 2048}
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    """A file that proved to be a photo, with everything that is stored of it by file name."""
+    """A file that proved to be a photo, with everything that is stored of it."""
 
     sha256: str
     width: int
     height: int
     files: dict[str, bytes]
-    device: str = ""
+    device: str
+    faults: list[Fault]
+    signature: Signature | None
 
 
 def fingerprint(content: bytes) -> str:
@@ -48,8 +52,16 @@ def prepare(content: bytes) -> Prepared:
     shot = decode_shot(content)
     height, width, _ = shot.pixels.shape
     files = {f"{size}.jpg": _encode(shot.pixels, size) for size in LONGEST_SIDE}
-    device = shot.camera[:LONGEST_DEVICE]
-    return Prepared(fingerprint(content), width, height, {ORIGINAL: content, **files}, device)
+    small = shrink(shot.pixels)
+    return Prepared(
+        fingerprint(content),
+        width,
+        height,
+        {ORIGINAL: content, **files},
+        shot.camera[:LONGEST_DEVICE],
+        measure_quality(small).faults,
+        sign(small),
+    )
 
 
 def original(photo: Photo) -> bytes:

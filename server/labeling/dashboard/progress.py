@@ -29,6 +29,7 @@ class Progress:
     total: int
     hidden: int
     without_consent: int
+    withheld: int
     statuses: dict[Status, int]
     readers: int
     readings: int
@@ -65,7 +66,8 @@ def progress(scope: Scope) -> Progress:
         question=question.key,
         total=total,
         hidden=hidden,
-        without_consent=question.cases.count() - total,
+        without_consent=question.cases.filter(photo__withheld=False).count() - total,
+        withheld=question.study.photos.filter(withheld=True).count(),
         statuses=statuses,
         readers=len(readers),
         readings=scope.readings.count(),
