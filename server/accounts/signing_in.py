@@ -3,7 +3,7 @@
 from django.contrib import auth
 from django.http import HttpRequest
 
-from ml.messages import Message, Refusal
+from ml.messages import Refusal
 from server.accounts import second_factor
 from server.accounts.models import User
 from server.accounts.sessions import origin_of
@@ -13,10 +13,6 @@ from server.accounts.users import find_user
 
 class CodeNeeded(Refusal):
     """The password is right, and the account also asks for its second factor."""
-
-    def __init__(self) -> None:
-        needed = Message("Give the code from your authenticator app, or a recovery code.")
-        super().__init__(needed.template)
 
 
 def identify(request: HttpRequest, name: str, password: str, code: str) -> User:
@@ -29,7 +25,7 @@ def identify(request: HttpRequest, name: str, password: str, code: str) -> User:
     if second_factor.is_enabled(user):
         if not code:
             attempt.withdraw()
-            raise CodeNeeded
+            raise CodeNeeded("Give the code from your authenticator app, or a recovery code.")
         if not second_factor.accepts(user, code):
             raise Refusal("The code is wrong, or was used already. Type the app's next code.")
     attempt.succeed()

@@ -17,7 +17,7 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from ml.messages import Message, Refusal
+from ml.messages import Refusal
 from server.accounts.models import Attempt, User
 
 
@@ -34,10 +34,9 @@ PER_ADDRESS = Limit(30, timedelta(minutes=15))
 
 
 class Throttled(Refusal):
-    def __init__(self, seconds: int) -> None:
-        wait = Message("Too many failed tries. Try again in {n} min.", n=math.ceil(seconds / 60))
-        super().__init__(wait.template, **wait.values)
-        self.seconds = seconds
+    """`seconds` is how long to wait."""
+
+    seconds: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +94,10 @@ class Try:
             for at in recent.values_list("at", flat=True)[limit.failures + counted - 1 :][:1]:
                 wait = max(wait, at + limit.within - self._now)
         if wait:
-            raise Throttled(math.ceil(wait.total_seconds()))
+            minutes = math.ceil(wait / timedelta(minutes=1))
+            refusal = Throttled("Too many failed tries. Try again in {n} min.", n=minutes)
+            refusal.seconds = math.ceil(wait.total_seconds())
+            raise refusal
 
 
 def forget_attempts(user: User) -> None:

@@ -13,6 +13,8 @@ LONGEST_NAME = 150
 
 
 def find_user(name: str) -> User | None:
+    if "\0" in name:  # PostgreSQL cannot even look for it.
+        return None
     return User.objects.filter(username__iexact=User.normalize_username(name.strip())).first()
 
 

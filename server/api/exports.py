@@ -59,7 +59,9 @@ class ExportSummarySerializer(serializers.Serializer[Any]):
         source="selection.left_out", many=True, help_text="Patients without consent to share."
     )
     notes = serializers.ListField(source="selection.notes", child=MessageField())
-    obstacle = MessageField(allow_null=True, help_text="Why there is nothing to export.")
+    obstacle = MessageField(
+        source="obstacle.message", allow_null=True, help_text="Why there is nothing to export."
+    )
 
 
 class ExportingView(StudyView):

@@ -53,7 +53,7 @@ def serve(
     ip = _free_address(host, port)
     local = LOOPBACK_OF_WILDCARD.get(ip, ip)
     url = settings.PUBLIC_URL or _url("http", local, port)
-    notes = []
+    notes: list[Message] = []
     if certificate:
         _check_certificate(url, *certificate)
     elif tls:

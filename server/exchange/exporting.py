@@ -10,7 +10,7 @@ from pathlib import Path
 from django.utils import timezone
 
 from ml.answers import Kind
-from ml.messages import Message, Refusal
+from ml.messages import Refusal
 from ml.progress import Progress
 from server.exchange.formats import WRITERS
 from server.exchange.formats.package import Files
@@ -53,17 +53,17 @@ class Export:
         return [Kind.CHOICE if any(q.kind == Kind.CHOICE for q in asked) else Kind.BOXES]
 
     @property
-    def obstacle(self) -> Message | None:
+    def obstacle(self) -> Refusal | None:
         """Why nothing would leave."""
         selection = self.selection
         if not selection.consenting_count:
-            return Message(
+            return Refusal(
                 "There is nothing to export: no photo has a patient who consents to sharing. "
                 'Patients left out: {n}. Record consent for the purpose "share" first.',
                 n=len(selection.left_out),
             )
         if not selection.photo_count or (self.one_file and not selection.questions):
-            return Message(
+            return Refusal(
                 "There is nothing to export: none of the answers that you may see fits the format "
                 "{format}. Choose another format or question.",
                 format=self.format,
@@ -73,7 +73,7 @@ class Export:
     def files(self) -> Files:
         """The export is on record, with its patients, before its first byte leaves."""
         if obstacle := self.obstacle:
-            raise Refusal("{cause}", cause=obstacle)
+            raise obstacle
         selection = self.selection
         record_release(
             selection.study.pk,

@@ -61,7 +61,7 @@ class Mark:
     def of_box(cls, label: str, box: Box, degrees: float = 0) -> Self:
         """A box that may be turned about its center."""
         if degrees % 360:
-            return cls.around(label, turned(corners(box), degrees))
+            return cls.around(label, turned(corners(box), degrees % 360))
         return cls(label, box=box)
 
     @property

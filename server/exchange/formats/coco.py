@@ -78,7 +78,7 @@ def _pages(file: Source) -> Found:
     document = read_json(file, Document)
     labels = _by_id("categories", [(one.id, one.name) for one in document.categories])
     pictures = _by_id("images", [(one.id, one) for one in document.images])
-    marks = defaultdict(list)
+    marks: dict[int | str, list[Mark]] = defaultdict(list)
     for annotation in document.annotations:
         picture = _listed("images", pictures, annotation.image_id)
         marks[picture.id] += _marks(

@@ -202,7 +202,7 @@ def box_sheet(selection: Selection, facts: Sequence[str] = ()) -> Sheet:
     def rows(photo: Shared) -> Iterator[Sequence[object]]:
         for key, answer in photo.answers.items():
             assert isinstance(answer, Boxes)
-            for cells in [astuple(box) for box in answer.boxes] or [[None] * len(BOX_COLUMNS)]:
+            for cells in [astuple(box) for box in answer.boxes] or [(None,) * len(BOX_COLUMNS)]:
                 yield [key, *cells]
 
     return _sheet(selection, "boxes", Kind.BOXES, ["question", *BOX_COLUMNS], rows, facts)

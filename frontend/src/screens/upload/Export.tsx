@@ -10,6 +10,7 @@ import { Check, SelectField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
 import { nameOf } from "../patients/attributes";
+import { FeatureTable } from "../sheet/FeatureTable";
 
 type Summary = Schemas["ExportSummary"];
 type Order = Required<NonNullable<operations["getExport"]["parameters"]["query"]>>;
@@ -44,6 +45,7 @@ export function Export() {
       <Choices order={order} onChange={(changes) => setOrder({ ...order, ...changes })} />
       <Contents summary={summary} order={order} />
       {summary.data && <LeftOut patients={summary.data.left_out} />}
+      {Boolean(summary.data?.patients) && <FeatureTable />}
     </div>
   );
 }
