@@ -105,11 +105,11 @@ class ColorNetwork(Halves):
 
 
 class Describer(Staged):
-    """A trained classifier from the photo to its features, for another head to answer from."""
+    """A fine-tuned classifier from the photo to its features, for another head to answer from."""
 
-    def __init__(self, trunk: Trunk, network: ColorNetwork) -> None:
+    def __init__(self, network: ColorNetwork) -> None:
         super().__init__()
-        self.trunk = network.early if isinstance(network.early, Trunk) else trunk
+        self.trunk = cast(Trunk, network.early)
         self.backbone = cast(Backbone, self.trunk.backbone)
         self.dense = network.dense
 

@@ -29,7 +29,6 @@ from ml.recipes.trust import trust_in
 if TYPE_CHECKING:
     from ml.nn.loop import Schedule
 
-BATCH = 32
 WEIGHT_DECAY = 0.0005
 WEIGHT = 0.01
 """λ: the middle of the range that the paper tries."""
@@ -48,21 +47,28 @@ class Regime:
     frozen: bool
     epochs: int
     rate: float = 0.01
-    falling: bool = True
+    method: str = "sgd"
+    pace: str = "falling"
+    batch: int = 32
     patience: int | None = None
+
+    def epoch(self, pictures: int) -> int:
+        return math.ceil(pictures / self.batch)
 
     def schedule(self, pictures: int) -> "Schedule":
         from ml.nn.loop import Method, Pace, Schedule
 
-        steps = max(FEWEST_STEPS, self.epochs * epoch_of(pictures))
-        pace = Pace.FALLING if self.falling else Pace.CONSTANT
-        return Schedule(steps, BATCH, self.rate, self.rate, WEIGHT_DECAY, Method.SGD, pace, None)
+        steps = max(FEWEST_STEPS, self.epochs * self.epoch(pictures))
+        method, pace = Method(self.method), Pace(self.pace)
+        return Schedule(steps, self.batch, self.rate, self.rate, WEIGHT_DECAY, method, pace, None)
 
 
-PAPER = Regime(224, frozen=False, epochs=100, rate=0.001, falling=False, patience=15)
+PAPER = Regime(224, frozen=False, epochs=100, rate=0.001, pace="constant", patience=15)
+# In a few hundred steps SGD hardly moves a pretrained network, and Adam does.
+_HASTY = Regime(128, frozen=False, epochs=25, rate=0.001, method="adam", batch=16)
 EFFORT = {
-    Budget.QUICK: (RESNET_18, Regime(96, frozen=True, epochs=20)),
-    Budget.STANDARD: (RESNET_18, Regime(128, frozen=False, epochs=30)),
+    Budget.QUICK: (RESNET_18, replace(_HASTY, side=64, epochs=15)),
+    Budget.STANDARD: (RESNET_18, _HASTY),
     Budget.FULL: (VGG_16, PAPER),
 }
 
@@ -100,7 +106,7 @@ class CenterLossRecipe(Recipe):
         lessons = ColorLessons(trunk, pictures, classes, task.seed)
         subset = Subset.balanced(learned, classes, max(counts.values()), task.seed)
         schedule = regime.schedule(len(subset.rows))
-        snapshots = Snapshots(checked, epoch_of(len(subset.rows)), regime.patience)
+        snapshots = Snapshots(checked, regime.epoch(len(subset.rows)), regime.patience)
         network = lessons.train(
             subset,
             WEIGHT,
@@ -116,20 +122,19 @@ class CenterLossRecipe(Recipe):
             svm = _calibrated(svm, lessons.outputs(network, checked)[1], classes[checked])
 
         typical = torch.randint(len(learned), (16, 8), device=task.device)
-        describer = Describer(trunk, network).eval()
+        describer = Describer(network).eval()
         watchful = Watchful(describer, (pictures.changed(each)[0] for each in typical))
         onnx = to_onnx(watchful, regime.side, ["features", "strangeness"])
         settings = asdict(schedule) | {
             "weights": trunk.backbone.weights,
             "side": regime.side,
-            "frozen": regime.frozen,
             "lambda": WEIGHT,
             "labels": [list(each) for each in counts.items()],
         }
         return cls(task.target, settings, Network(onnx), svm)
 
     def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
-        return [self._predict(sample) for sample in samples]
+        return [self._predict(with_mask(sample)) for sample in samples]
 
     def _predict(self, sample: Sample) -> Prediction:
         options = [option for option, _ in self.settings["labels"]]
@@ -149,10 +154,6 @@ class CenterLossRecipe(Recipe):
     def load(cls, folder: Path, target: Target, settings: Mapping[str, Any], device: str) -> Self:
         svm = Svm.from_arrays(load((folder / FILE).read_bytes()))
         return cls(target, settings, Network((folder / ONNX).read_bytes()), svm)
-
-
-def epoch_of(pictures: int) -> int:
-    return math.ceil(pictures / BATCH)
 
 
 def fit_svm(features: Floats, classes: Numbers, count: int) -> Svm:

@@ -35,7 +35,7 @@ from ml.protocols.folds import draw_folds, pick
 from ml.protocols.outline import Folding
 from ml.protocols.procedure import Findings, Procedure
 from ml.protocols.units import Bench, Results, Unit, Values
-from ml.recipes.center_loss import BATCH, MOST_OF_A_CLASS, PAPER, WEIGHT_DECAY, Regime, epoch_of
+from ml.recipes.center_loss import MOST_OF_A_CLASS, PAPER, WEIGHT_DECAY, Regime
 from ml.recipes.contract import Budget
 
 REGIMES = {
@@ -128,7 +128,7 @@ class ColorCnn(Procedure):
         each = round(largest * cell.size / 100)
         subset = Subset.balanced(learned, classes, each, seed)
 
-        watch, epoch = bench.curve(TRAINING), epoch_of(len(subset.rows))
+        watch, epoch = bench.curve(TRAINING), self.regime.epoch(len(subset.rows))
         network = lessons.train(
             subset,
             cell.weight,
@@ -204,7 +204,7 @@ class ColorCnn(Procedure):
             epochs=self.regime.epochs,
             rate=self.regime.rate,
             decay=WEIGHT_DECAY,
-            batch=BATCH,
+            batch=self.regime.batch,
             center_rate=CENTER_RATE,
         )
         yield Message(
