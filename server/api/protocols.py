@@ -92,7 +92,7 @@ class RunSizeSerializer(serializers.Serializer[Any]):
     patients = serializers.IntegerField(help_text="In the folds.")
     photos = serializers.IntegerField(help_text="In the folds.")
     test_patients = serializers.IntegerField()
-    left_out = ReasonSerializer(many=True, help_text="Of those who are in the dataset.")
+    left_out = ReasonSerializer(many=True)
     stand_ins = serializers.IntegerField(help_text="Photos that get the live model's mask.")
     cpu_seconds = serializers.FloatField(help_text="The protocol's estimate, for one core.")
     seconds = serializers.FloatField(
@@ -149,9 +149,7 @@ def _told(found: Prospect) -> dict[str, Any]:
         "patients": patients_among(enrollment.development),
         "photos": len(enrollment.development),
         "test_patients": patients_among(enrollment.test),
-        "left_out": [
-            {"reason": say(each.reason), "patients": each.patients} for each in enrollment.left_out
-        ],
+        "left_out": [{"reason": say(why), "patients": count} for why, count in found.left_out()],
         "stand_ins": found.stand_ins,
         "cpu_seconds": found.cpu_seconds,
         "seconds": found.seconds,

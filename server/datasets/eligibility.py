@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db.models import Count, FloatField, OuterRef, Q, TextField, Value, lookups
+from django.db.models import Case, Count, FloatField, OuterRef, Q, TextField, Value, When, lookups
 from django.db.models.expressions import Func
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast, NullIf
@@ -72,7 +72,8 @@ def contradicted(diagnosis: Diagnosis, patients: PatientQuerySet) -> PatientQuer
     measured, high = Q(), Q()
     for key, threshold in diagnosis.thresholds.items():
         measured |= ~lacks(key)
-        high |= ~lacks(key) & Q(lookups.GreaterThanOrEqual(_number(key), threshold))
+        value = _number(diagnosis.study_id, key)
+        high |= ~lacks(key) & Q(lookups.GreaterThanOrEqual(value, threshold))
     ill = Q(lookups.Exact(text_of(diagnosis.attribute_key), Value(diagnosis.positive)))
     recorded = patients.exclude(lacks(diagnosis.attribute_key))
     return recorded.filter((~ill & high) | (ill & measured & ~high)).order_by("pk")
@@ -95,8 +96,10 @@ def text_of(key: str, path: str = "") -> Func:
     return NullIf(stored, Value(""), output_field=TextField())
 
 
-def _number(key: str, path: str = "") -> Func:
-    return Cast(KeyTextTransform(key, f"{path}attributes"), FloatField())
+def _number(study_id: int, key: str, path: str = "") -> Case:
+    # In another study the key may hold text, which PostgreSQL would refuse to cast.
+    number = Cast(KeyTextTransform(key, f"{path}attributes"), FloatField())
+    return Case(When(Q(**{f"{path}study": study_id}), then=number))
 
 
 def lacks(key: str, path: str = "") -> Q:
@@ -111,7 +114,7 @@ def _passes(criterion: Criterion, path: str = "") -> Q:
         holds |= Q(lookups.Exact(text_of(key, path), Value(option)))
     for name, compare in _BOUNDS.items():
         if (bound := getattr(criterion, name)) is not None:
-            holds &= Q(compare(_number(key, path), bound))
+            holds &= Q(compare(_number(criterion.study_id, key, path), bound))
     by_value = holds if criterion.kind == Criterion.Kind.INCLUDE else ~holds
     missing = lacks(key, path)
     keeps_missing = criterion.if_missing == Criterion.IfMissing.KEEP

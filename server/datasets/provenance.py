@@ -10,6 +10,7 @@ from django.utils import translation
 
 from ml.dataset.provenance import Labeling, LeftOut, Provenance
 from ml.messages import Message, term
+from server.datasets.census import Census, Flow
 from server.datasets.eligibility import criteria_of, is_eligible, lacks, tally
 from server.datasets.models import Dataset
 from server.datasets.targets import Subject, is_blind, labeled_photos, learnable, option_of
@@ -47,14 +48,19 @@ def sayer(provenance: Provenance, *first: str) -> Callable[[Message], str]:
 
 
 def left_out(dataset: Dataset, viewer: Member | None) -> list[tuple[str, int]]:
-    """Patients by reason. Someone who may still read gets no count of disputes or of a value."""
-    provenance, flow = dataset.manifest.provenance, dataset.census["flow"]
+    """Patients by reason, in the active language."""
+    provenance = dataset.manifest.provenance
     lines = [(each.reason, each.patients) for each in provenance.left_out]
     if is_blind(viewer):
-        ineligible = [(Message("Not eligible"), flow["ineligible"])] if flow["ineligible"] else []
-        lines = [(NO_CONSENT, flow["no_consent"]), *ineligible, (NOT_FINAL, flow["not_final"])]
+        lines = roughly_left_out(Census.from_json(dataset.census).flow)
     say = sayer(provenance)
     return [(say(reason), patients) for reason, patients in lines]
+
+
+def roughly_left_out(flow: Flow) -> list[tuple[Message, int]]:
+    """With no count of disputes or of an attribute's values, so fit for those who still read."""
+    ineligible = [(Message("Not eligible"), flow.ineligible)] if flow.ineligible else []
+    return [(NO_CONSENT, flow.no_consent), *ineligible, (NOT_FINAL, flow.not_final)]
 
 
 def _flow(subject: Subject) -> tuple[LeftOut, ...]:

@@ -14,9 +14,10 @@ from ml.protocols.outline import Protocol
 from ml.protocols.table import find_protocol
 from ml.recipes.contract import Budget
 from server.datasets import freezing
-from server.datasets.census import check_labeled, take_census
+from server.datasets.census import Census, Flow, check_labeled, take_census
 from server.datasets.contents import check_whole
 from server.datasets.models import Dataset
+from server.datasets.provenance import roughly_left_out
 from server.datasets.targets import as_target, find_subject, is_blind, labeled_photos, option_of
 from server.evaluations.blinding import check_unblinded
 from server.evaluations.units import standing
@@ -55,11 +56,17 @@ class Prospect:
 
     protocol: Protocol
     binding: Binding
+    flow: Flow
     enrollment: Enrollment
     masked_by: Model | None
     stand_ins: int
     cpu_seconds: float
     seconds: float | None
+
+    def left_out(self) -> list[tuple[Message, int]]:
+        """Patients by reason: first those who are not in the dataset."""
+        own = [(each.reason, each.patients) for each in self.enrollment.left_out]
+        return [line for line in (*roughly_left_out(self.flow), *own) if line[1]]
 
     def estimate(self) -> Message:
         if self.seconds is not None:
@@ -92,10 +99,10 @@ def prospect(study: Study, order: Order, offered: Offer, viewer: Member | None) 
     check_unblinded(viewer, questions)
     if order.dataset:
         check_whole(order.dataset)
-        frozen = freezing.stored_rows(order.dataset)
+        census, frozen = Census.from_json(order.dataset.census), freezing.stored_rows(order.dataset)
     else:
         subject = find_subject(study, binding.target.key)
-        check_labeled(subject, take_census(subject))
+        check_labeled(subject, census := take_census(subject))
         frozen = freezing.current_rows(subject, questions)
 
     within = binding.target.within
@@ -115,7 +122,9 @@ def prospect(study: Study, order: Order, offered: Offer, viewer: Member | None) 
     stand_ins = len(unmasked & used) if masked_by else 0
     cpu_seconds, pace = protocol.plans[order.budget].cpu_seconds(len(used)), _pace(study, order)
     seconds = None if pace is None else pace * cpu_seconds
-    return Prospect(protocol, binding, enrollment, masked_by, stand_ins, cpu_seconds, seconds)
+    return Prospect(
+        protocol, binding, census.flow, enrollment, masked_by, stand_ins, cpu_seconds, seconds
+    )
 
 
 def likely_inputs(order: Order, offered: Offer) -> dict[str, str]:

@@ -66,7 +66,7 @@ def test_a_protocol_from_its_criteria_to_the_comparison_of_two_runs(glossa, page
     (glossa.data / "pause-1").touch()
     button(page, "Run").click()
     expect(heading(page, "Fold (under way)")).to_be_visible()
-    expect(page.get_by_text("2 of 5 units finished")).to_be_visible()
+    expect(page.get_by_text("2 of 6 units finished")).to_be_visible()
     assert_accessible(page)
     (glossa.data / "go").touch()
 

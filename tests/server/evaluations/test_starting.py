@@ -10,7 +10,9 @@ def preview(lab, **order):
 
 
 def test_a_preview_tells_the_inputs_the_size_and_the_time_and_freezes_nothing(lab):
+    lab.unlabeled()
     told = preview(lab)
+    assert told["size"]["left_out"] == [{"reason": "Without a final label", "patients": 1}]
     assert told["use"] == {"target": "color", "mask": "tongue"}
     assert (told["problems"], told["size"]["patients"], told["size"]["test_patients"]) == ([], 9, 6)
     assert told["size"]["cpu_seconds"] == pytest.approx(1 + 0.01 * 15)
@@ -83,4 +85,7 @@ def test_the_command_writes_the_report_and_lists_the_run(lab, command, tmp_path)
     assert {"report.html", "report.json", "tables"} <= {path.name for path in out.iterdir()}
     (listed,) = command("runs", "list", "pilot")["runs"]
     assert (listed["run"], listed["state"]) == (told["run"], "done")
+    again = command("runs", "again", told["run"], "--out", out)
+    (paired, _) = command("runs", "compare", told["run"], again["run"])["pairings"]
+    assert paired["comparison"]["difference"]["value"] == 0
     assert "toy: Nearest color" in command("protocols", text=True)

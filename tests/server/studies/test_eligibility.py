@@ -52,6 +52,7 @@ def test_the_flow_counts_each_patient_under_the_first_criterion_that_excludes_th
     for attributes in ({"age": 17.9, "tumor": "yes"}, {"age": 80}, {}, {"age": 40, "tumor": "yes"}):
         labeled(ward, **attributes)
     labeled(ward, age=9, consent=["label"])
+    Clinic("elsewhere", QUESTIONS.replace('"number"', '"text"')).photo(age="old")
     dataset = ward.lead.post("datasets", {"target": "color"})
 
     assert left_out(dataset) == {

@@ -105,18 +105,16 @@ function Terms({ pair }: { pair: Pair }) {
   return (
     <Section title={t.terms}>
       <Table label={t.terms} headings={["", ...useHeadings(pair)]}>
-        {terms.map(([name, of]) => {
-          const differs = of(pair[0]) !== of(pair[1]);
-          return (
-            <tr key={name} class="protocol-terms">
-              <th scope="row">
-                {name} {differs && <span class="badge warning">{t.differs}</span>}
-              </th>
-              <td colSpan={differs ? 1 : 2}>{of(pair[0])}</td>
-              {differs && <td>{of(pair[1])}</td>}
-            </tr>
-          );
-        })}
+        {terms.map(([name, of]) => (
+          <tr key={name} class="protocol-terms">
+            <th scope="row">
+              {name} {of(pair[0]) !== of(pair[1]) && <span class="badge warning">{t.differs}</span>}
+            </th>
+            {pair.map((run, side) => (
+              <td key={side}>{of(run)}</td>
+            ))}
+          </tr>
+        ))}
       </Table>
     </Section>
   );

@@ -30,8 +30,8 @@ function PartField({ part: { name, about }, choices, preview, use, onChange }: P
   const taken = name in use ? undefined : choices.find(([key]) => key === (preview.use[name] ?? ""));
   return (
     <SelectField
-      label={about}
-      hint={name}
+      label={name}
+      hint={about}
       options={[[AUTOMATIC, taken ? t.chosenForYou(taken[1]) : t.automatic], ...choices]}
       value={use[name] ?? AUTOMATIC}
       onChange={(key) => onChange(key === AUTOMATIC ? without(use, [name]) : { ...use, [name]: key })}

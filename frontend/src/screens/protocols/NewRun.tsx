@@ -15,6 +15,8 @@ import { LeftOut } from "../models/Datasets";
 import { Classes, Inputs, type Use } from "./Mapping";
 import { type Protocol, useNames, useProtocols } from "./runs";
 
+type Preview = Schemas["RunPreview"];
+
 const BUDGETS = ["quick", "standard", "full"] as const;
 const LARGEST_SEED = 2 ** 31 - 1;
 
@@ -93,7 +95,8 @@ function OrderForm({ protocol }: { protocol: Protocol }) {
           {protocol.settings.map(({ name, about, choices }) => (
             <SelectField
               key={name}
-              label={about}
+              label={name}
+              hint={about}
               options={[["", t.byBudget], ...choices.map((choice) => [choice, choice] as const)]}
               value={use[name] ?? ""}
               onChange={(choice) => setUse({ ...use, [name]: choice })}
@@ -111,7 +114,7 @@ function OrderForm({ protocol }: { protocol: Protocol }) {
           />
         </div>
       </Section>
-      <Beforehand preview={preview} />
+      <Beforehand preview={preview} unclear={preview.data && unclearInput(protocol, preview.data)} />
       <Problem error={start.error} />
       <div class="row">
         <button class="button primary" disabled={blocked} aria-disabled={start.busy}>
@@ -156,14 +159,20 @@ function DatasetField({ protocol, value, onChange }: DatasetProps) {
   );
 }
 
-function Beforehand({ preview }: { preview: Loaded<Schemas["RunPreview"]> }) {
+/** The first input that could be several things. The server's words for that are for the command line. */
+function unclearInput({ inputs }: Protocol, { use, candidates }: Preview): string | undefined {
+  const open = inputs.find(({ name, optional }) => !optional && !(name in use));
+  return open && (candidates[open.name]?.length ?? 0) > 1 ? open.name : undefined;
+}
+
+function Beforehand({ preview, unclear }: { preview: Loaded<Preview>; unclear?: string }) {
   return (
     <Section title={t.beforehand}>
       <div class="stack" role="status" aria-busy={preview.loading}>
         <Loading of={preview}>
           {({ problems, notes, size, workers }) => (
             <>
-              {problems.map((problem) => (
+              {(unclear ? [t.chooseInput(unclear)] : problems).map((problem) => (
                 <p key={problem} class="notice danger">
                   {problem}
                 </p>

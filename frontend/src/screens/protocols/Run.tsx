@@ -98,7 +98,7 @@ function Progress({
   const told = [
     standing.units > 0 && t.units(standing.finished, standing.units),
     standing.running > 1 && t.atWork(standing.running),
-    active && standing.seconds_left && t.left(formatDuration(standing.seconds_left)),
+    active && standing.seconds_left && t.left(formatDuration(Math.ceil(standing.seconds_left))),
   ];
   const actions = (
     <>
