@@ -7,7 +7,6 @@ from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -141,9 +140,7 @@ class ConsentFormSerializer(serializers.Serializer[Any]):
     created_at = serializers.DateTimeField()
 
 
-class ConsentFormsView(StudyView):
-    parser_classes = [MultiPartParser]
-
+class ConsentFormsView(UploadView):
     class ScanSerializer(serializers.Serializer[Any]):
         scan = serializers.FileField(help_text="A PDF or a picture, of at most 20 MB.")
         reference = serializers.CharField(
@@ -162,7 +159,7 @@ class ConsentFormsView(StudyView):
     def post(self, request: Request, study: str, patient: int) -> Response:
         """Attach the scan of a signed form."""
         found = self.study.patients.get(pk=patient)
-        given = parsed(self.ScanSerializer, request.data)
+        given = self.form(self.ScanSerializer)
         check_form_size(given["scan"].size)
         form = attach_form(found, given["scan"].read(), given["reference"], self.user)
         return Response(ConsentFormSerializer(form).data, 201)

@@ -69,7 +69,7 @@ class WithdrawalPreviewView(StudyView):
         return Response(self.WithdrawalPreviewSerializer(found).data)
 
 
-class EarlierReleaseSerializer(serializers.Serializer[Event]):
+class EarlierReleaseSerializer(serializers.Serializer[Any]):
     action = serializers.ChoiceField([release.value for release in Release])
     at = serializers.DateTimeField(source="created_at")
     text = serializers.SerializerMethodField()

@@ -5,11 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 import click
-from rich.table import Table
 
 from ml.messages import Message
 from server.cli.command import Command, Outcome
-from server.cli.consent import DAY, NEW_FILE, NUMBER
+from server.cli.consent import DAY, NEW_FILE, NUMBER, as_table
 from server.studies.studies import find_study
 from server.withdrawal.audit_search import Deed, Search, entry_of, in_words, log_table, search_log
 from server.withdrawal.receipts import moment
@@ -48,9 +47,10 @@ def audit(
         out.write_bytes(log_table(study, None, search))
         return Outcome({"count": count, "out": out}, [Message("Written to {path}.", path=str(out))])
     entries = [entry_of(event, None) for event in events[:limit]]
-    table = Table("When", "Who", "What", "Subject", box=None)
-    for entry in entries:
-        table.add_row(moment(entry.at), entry.person or "-", entry.action, in_words(entry.subject))
+    rows = [
+        {"when": moment(e.at), "who": e.person, "what": e.action, "subject": in_words(e.subject)}
+        for e in entries
+    ]
     shown = Message("Entries: {shown} of {count}.", shown=len(entries), count=count)
     data = {"count": count, "entries": [asdict(entry) for entry in entries]}
-    return Outcome(data, [table, shown] if entries else [shown])
+    return Outcome(data, [as_table(rows), shown] if rows else [shown])

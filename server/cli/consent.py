@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 from django.utils import timezone
-from rich.table import Table
+from rich.table import Column, Table
 
 from ml.messages import Message, Refusal
 from server.cli.command import Group, Outcome
@@ -88,7 +88,7 @@ def from_table(key: str, table: Path, preview: bool, encoding: str | None) -> Ou
         source = in_encoding(source_of_path(table), encoding)
         entered = import_consent(importer, source, preview=preview)
     lines = [_describe_line(line) for line in entered.lines]
-    text: list[Any] = [_table(lines, leave_out="message")] if preview else []
+    text: list[Any] = [as_table(lines, leave_out="message")] if preview else []
     text += dict.fromkeys(
         str(line.message) if line.verdict is Verdict.REFUSED else f"{line.code}: {line.message}"
         for line in entered.lines
@@ -113,7 +113,7 @@ def show(key: str, name: str) -> Outcome:
     forms = list(patient.forms.order_by("pk").values("id", "reference", "type", "size"))
     today = Message("Consent today: {purposes}.", purposes=", ".join(patient.purposes) or "-")
     data = {"patient": patient.pk, "purposes": patient.purposes, "events": events, "forms": forms}
-    return Outcome(data, [today, *(_table(rows) for rows in (events, forms) if rows)])
+    return Outcome(data, [today, *(as_table(rows) for rows in (events, forms) if rows)])
 
 
 @consent.command()
@@ -163,7 +163,7 @@ def erasures(key: str) -> Outcome:
         }
         for each in found
     ]
-    shown = _table(rows) if rows else Message("No patient of {study} was erased.", study=key)
+    shown = as_table(rows) if rows else Message("No patient of {study} was erased.", study=key)
     return Outcome({"erasures": [describe_erasure(each) for each in found]}, [shown])
 
 
@@ -223,9 +223,10 @@ def _describe_line(line: Line) -> dict[str, Any]:
     }
 
 
-def _table(rows: list[Any], leave_out: str = "") -> Table:
+def as_table(rows: list[Any], leave_out: str = "") -> Table:
     names = [name for name in rows[0] if name != leave_out]
-    table = Table(*(name.replace("_", " ").capitalize() for name in names), box=None)
+    headers = (name.replace("_", " ").capitalize() for name in names)
+    table = Table(*(Column(header, overflow="fold") for header in headers), box=None)
     for row in rows:
         table.add_row(*("" if row[name] is None else str(row[name]) for name in names))
     return table

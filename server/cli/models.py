@@ -13,6 +13,7 @@ from ml.evaluation.scores import Scores
 from ml.messages import Message, Refusal
 from ml.recipes.contract import Budget
 from server.cli.command import Command, Outcome
+from server.cli.progress import progress_bar
 from server.cli.waiting import wait_for
 from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.registry import live, retraining
@@ -94,12 +95,16 @@ def models(key: str) -> Outcome:
 
 @click.command(cls=Command)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path, resolve_path=True))
-def weights(folder: Path) -> Outcome:
+@click.option(
+    "--papers", is_flag=True, help="Also those of the papers' protocols and recipes: over 1 GB."
+)
+def weights(folder: Path, papers: bool) -> Outcome:
     """Download the pretrained weights, for a machine with no internet."""
     from ml.nn.weights import fetch_weights  # The hub's client is slow to import.
 
     try:
-        files = fetch_weights(folder)
+        with progress_bar() as progress:
+            files = fetch_weights(folder, papers=papers, progress=progress)
     except OSError as error:
         raise Refusal(
             "{path} cannot be written: {cause}. Check the place and its free space.",

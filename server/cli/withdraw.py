@@ -83,7 +83,7 @@ def withdraw(
     assert erasure.job is not None
     wait_for(erasure.job, cancel_on_interrupt=False)
     erasure.refresh_from_db()
-    text = [
+    text: list[Message | str] = [
         Message("Patient #{id} is erased (erasure {number}).", id=patient.pk, number=erasure.pk),
         *(f"{moment(e.created_at)}  {release_in_words(e)}" for e in earlier_releases(erasure)),
         *remarks(erasure),

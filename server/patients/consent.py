@@ -59,7 +59,7 @@ def record_consent(
     Patient.objects.select_for_update(no_key=True).values("pk").get(pk=patient.pk)
     history = list(patient.consent_events.order_by("pk"))
     added = []
-    for purpose in set(statement.purposes):
+    for purpose in sorted(set(statement.purposes)):
         event = Consent(
             patient=patient,
             purpose=purpose,

@@ -6,8 +6,8 @@ from django.template.loader import render_to_string
 from django.utils import translation
 
 from ml.messages import Message
+from ml.reports.document import NOT_A_DEVICE
 from server.config.language import say
-from server.labeling.dashboard.table import NOT_A_DEVICE
 
 Text = Message | str
 Rows = list[tuple[Text, Text]]

@@ -19,8 +19,10 @@ from server.withdrawal.withdrawing import id_in, patient_named
 MOST_IDS_SHOWN = 10
 MOST_DOWNLOADED = 100_000
 # What tells a reader nothing about a patient's photos, labels, attributes or split.
-_HARMLESS = Q(action__regex=r"^(consent|form)\.") | Q(
-    action__in=["patient.enroll", "patient.view", "list.view", Release.EXPORT]
+_HARMLESS = (
+    Q(action__startswith="consent.")
+    | Q(action__startswith="form.")
+    | Q(action__in=["patient.enroll", "patient.view", "list.view", Release.EXPORT])
 )
 
 
@@ -86,7 +88,8 @@ def entry_of(event: Event, viewer: Member | None) -> Entry:
         blind = name == "patients" and viewer and viewer.blind_as
         if isinstance(ids := subject.get(name), list) and (blind or len(ids) > MOST_IDS_SHOWN):
             subject[name] = len(ids)
-    return Entry(event.created_at, event.actor and event.actor.username, event.action, subject)
+    person = event.actor.username if event.actor else None
+    return Entry(event.created_at, person, event.action, subject)
 
 
 def log_table(study: Study, viewer: Member | None, search: Search) -> bytes:

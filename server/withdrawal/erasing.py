@@ -100,7 +100,7 @@ def _delete_rows(patient: Patient) -> list[str]:
     """Delete all that the cascade reaches, and give the files that those rows name as `stored`."""
     collector = Collector(router.db_for_write(Patient), origin=patient)
     collector.collect([patient])
-    collector.collect(items_of([patient]))
+    collector.collect(list(items_of([patient])))
     groups = [*collector.data.items(), *((rows.model, rows) for rows in collector.fast_deletes)]
     names = [
         row.stored  # type: ignore[attr-defined]

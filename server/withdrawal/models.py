@@ -1,4 +1,4 @@
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from django.db import models
@@ -39,7 +39,7 @@ class Impact:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"models": [Descendant(**model) for model in stored["models"]]})
+        return replace(cls(**stored), models=[Descendant(**model) for model in stored["models"]])
 
 
 class Erasure(models.Model):

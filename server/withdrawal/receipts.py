@@ -34,16 +34,14 @@ def earlier_releases(erasure: Erasure) -> QuerySet[Event]:
 
 def release_in_words(event: Event) -> Message:
     details = [
-        f"{name}={value}"
-        for name, value in event.subject.items()
-        if name not in ("patients", "everyone", "identified", "fingerprint")
+        f"#{value}" if isinstance(value, int) else value
+        for name in ("model", "run", "question", "format")
+        if (value := event.subject.get(name))
     ]
-    said = Message(
-        "{what} ({details}), by {who}",
-        what=RELEASES[Release(event.action)],
-        details=", ".join(details) or "-",
-        who=_who(event.actor),
-    )
+    what = RELEASES[Release(event.action)]
+    if details:
+        what = Message("{what} ({details})", what=what, details=", ".join(details))
+    said = Message("{what}, by {who}", what=what, who=_who(event.actor))
     if event.subject.get("identified"):
         return Message("{release}. It holds patients' codes and file names.", release=said)
     return said

@@ -7,12 +7,12 @@ from django.db import transaction
 
 from ml.messages import Refusal
 from server.accounts.models import User
-from server.labeling.proposals import withdraw_proposals
+from server.labeling.models import Proposal
+from server.labeling.proposals import withdraw
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Patient
 from server.photos.models import find_patient
 from server.registry.live import retire_lapsed
-from server.registry.runs import request_proposals
 from server.studies.models import Study
 from server.withdrawal.impact import descendants
 
@@ -44,16 +44,9 @@ def record_statement(
         in_order = sorted(patients, key=lambda patient: patient.pk)
         recorded = sum(record_consent(patient, statement, by) for patient in in_order)
     retire_lapsed(study)
-    _recall_older_proposals(study, patients)
-    return recorded
-
-
-def _recall_older_proposals(study: Study, patients: Collection[Patient]) -> None:
-    """A model's proposals stay until its successor has replaced them, and that may be clean."""
-    lapsed = list(descendants(patients).lapsed().values_list("pk", flat=True))
-    for question in study.questions.filter(cases__proposal__model_id__in=lapsed).distinct():
+    # An older model's proposals stay until its successor, which may be clean, has replaced them.
+    if lapsed := list(descendants(patients).lapsed().values_list("pk", flat=True)):
         with transaction.atomic():
             study.lock()
-            withdraw_proposals(question)
-            for model in question.models.filter(live=True):
-                request_proposals(model)
+            withdraw(Proposal.objects.filter(model_id__in=lapsed))
+    return recorded

@@ -91,8 +91,6 @@ export const t = catalog({
     share: (patients: number, photos: number) =>
       `${counted(patients, "patient")}, ${counted(photos, "photo")}`,
     leftOut: "Patients left out",
-    leftOutWhy: (noConsent: number, notFinal: number) =>
-      `${noConsent} without consent, ${notFinal} without a final label`,
 
     scoring: "Scoring",
     scoringAbout:
@@ -199,7 +197,6 @@ export const t = catalog({
     fingerprint: "指纹",
     share: (patients, photos) => `${patients} 位患者，${photos} 张照片`,
     leftOut: "未纳入的患者",
-    leftOutWhy: (noConsent, notFinal) => `${noConsent} 位未同意，${notFinal} 位尚无最终标签`,
 
     scoring: "评分",
     scoringAbout: "在当前的测试集患者上，为当前模型或您自己的预测评分。不会重新拟合。",

@@ -26,7 +26,7 @@ def test_it_lists_the_exports_models_and_backups_that_held_the_patient(shop, era
     held = ["model.export", "study.export", "backup.export"]
     assert actions(shop.lead.get(f"erasures/{number}")) == held
     page = shop.lead.get(f"erasures/{number}/receipt").decode()
-    for said in f"model={model.pk}", "codes and file names", "Backup", "tongue v2":
+    for said in f"Model file (#{model.pk}), by lead", "codes and file names", "Backup", "tongue v2":
         assert said in page
     assert photo.patient.code not in page
 

@@ -6,6 +6,7 @@ import { t as pretraining } from "../../i18n/pretraining";
 import { useStudy } from "../../shell";
 import { Facts, Section } from "../../ui/Section";
 import { optionName } from "../cases/wording";
+import { LeftOut } from "./Datasets";
 import { nameIn } from "./scores";
 import type { Subject } from "./subjects";
 
@@ -53,12 +54,7 @@ export function Lineage({ model, subject }: { model: Schemas["VersionDetail"]; s
             ...ancestors,
           ]}
         />
-        <Facts
-          facts={[
-            ...splits,
-            [models.leftOut, models.leftOutWhy(dataset.flow.no_consent, dataset.flow.not_final)],
-          ]}
-        />
+        <Facts facts={[...splits, [models.leftOut, <LeftOut key="why" dataset={dataset} />]]} />
         {model.choice_of_weights && (
           <p>
             <span class="hint">{pretraining.choice}</span> {model.choice_of_weights}

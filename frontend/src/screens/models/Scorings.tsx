@@ -4,6 +4,7 @@ import { api, ok, type Schemas, useAction, useLoad } from "../../api";
 import { formatTime } from "../../i18n";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
+import { asForm } from "../../ui/asForm";
 import { Estimate } from "../../ui/Estimate";
 import { FileButton } from "../../ui/FilePicker";
 import { TextField } from "../../ui/Form";
@@ -13,7 +14,6 @@ import { Problem, Spinner } from "../../ui/Status";
 import { JobProgress } from "../jobs/JobProgress";
 import { shortFingerprint } from "./Datasets";
 import { useGrowing } from "./growing";
-import { multipart } from "./multipart";
 import { formatScore, nameIn, type Version } from "./scores";
 
 export function Scorings({ target, kind, live }: Pick<Version, "target" | "kind" | "live">) {
@@ -30,7 +30,10 @@ export function Scorings({ target, kind, live }: Pick<Version, "target" | "kind"
     const asked = { target, site };
     if (files) {
       await ok(
-        api.POST("/api/studies/{study}/scorings/outside", { params: { path }, ...multipart(files, asked) }),
+        api.POST("/api/studies/{study}/scorings/outside", {
+          params: { path },
+          ...asForm({ files, ...asked }),
+        }),
       );
       scorings.reload();
     } else {
@@ -93,6 +96,11 @@ function ScoringTable({ scorings }: { scorings: readonly Schemas["Scoring"][] })
               {t.photos(scoring.photos)} ·{" "}
               <code title={scoring.fingerprint}>{shortFingerprint(scoring)}</code>
             </p>
+            {scoring.cautions.map((caution) => (
+              <p key={caution} class="notice warning">
+                {caution}
+              </p>
+            ))}
           </td>
           {metrics.map((metric) => (
             <td key={metric}>

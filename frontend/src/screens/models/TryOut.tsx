@@ -5,13 +5,13 @@ import { pathOfAnswer } from "../../editor";
 import { formatPercent } from "../../i18n";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
+import { asForm } from "../../ui/asForm";
 import { FileButton } from "../../ui/FilePicker";
 import { Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
 import { CaptionLine } from "../cases/CaptionLine";
 import { StillPicture } from "../cases/Thumbnail";
 import { answerOf, answerText } from "../cases/wording";
-import { multipart } from "./multipart";
 import type { Subject } from "./subjects";
 
 const MOST_PHOTOS = 20;
@@ -35,7 +35,7 @@ export function TryOut({ subject }: { subject: Subject }) {
       const { results } = await ok(
         api.POST("/api/studies/{study}/predictions", {
           params,
-          ...multipart(batch, { target: subject.key }),
+          ...asForm({ files: batch, target: subject.key }),
         }),
       );
       const answered = results.flatMap((result) => {

@@ -1,14 +1,17 @@
 import { useState } from "preact/hooks";
 
-import { api, ApiError, ok, type Schemas } from "../../api";
+import type { Schemas } from "../../api";
 import { t } from "../../i18n/consent";
 import { t as shell } from "../../i18n/shell";
+import { t as withdrawal } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
 import { Confirm } from "../../ui/Confirm";
+import { FilePicker } from "../../ui/FilePicker";
+import { Effects } from "../withdrawal/Effects";
 import { nameOf } from "./attributes";
-import { blankStatement, type Statement, StatementFields } from "./statement";
+import { attachScan, SCANS } from "./ConsentForms";
+import { blankStatement, inRequests, recordStatement, type Statement, StatementFields } from "./statement";
 
-const PATIENTS_PER_REQUEST = 500;
 const NAMES_SHOWN = 8;
 
 /** For how many patients a statement was news. */
@@ -22,19 +25,21 @@ interface Props {
   onRecorded: (recorded: Recorded) => void;
 }
 
+/** One patient can have a scan attached, and has a page for withdrawing, which also offers erasure. */
 export function ConsentButtons({ patients, onRecorded }: Props) {
-  const study = useStudy().key;
+  const study = useStudy();
   const [statement, setStatement] = useState<Statement>();
-  async function record({ expires, ...said }: Statement) {
-    if (said.purposes.length === 0) throw new ApiError(t.noPurpose, 400, "invalid");
-    let count = 0;
-    for (let start = 0; start < patients.length; start += PATIENTS_PER_REQUEST) {
-      const ids = patients.slice(start, start + PATIENTS_PER_REQUEST).map((patient) => patient.id);
-      const body = { ...said, expires: expires || null, patients: ids };
-      count += (await ok(api.POST("/api/studies/{study}/consent", { params: { path: { study } }, body })))
-        .patients;
-    }
-    onRecorded({ given: said.given, count });
+  const [scan, setScan] = useState<File>();
+  const ids = patients.map((patient) => patient.id);
+  const only = ids.length === 1 ? ids[0] : undefined;
+  async function record(said: Statement) {
+    const count = await recordStatement(study.key, ids, said);
+    if (only && scan) await attachScan(study.key, only, scan, said.reference);
+    onRecorded({ given: said.given, count: scan ? 1 : count });
+  }
+  function close() {
+    setStatement(undefined);
+    setScan(undefined);
   }
   const names = [
     ...patients.slice(0, NAMES_SHOWN).map(nameOf),
@@ -43,23 +48,38 @@ export function ConsentButtons({ patients, onRecorded }: Props) {
   const words = statement?.given ? t.record : t.withdraw;
   return (
     <>
-      <button type="button" class="button" onClick={() => setStatement(blankStatement(true))}>
+      <button
+        type="button"
+        class="button"
+        onClick={() => setStatement({ ...blankStatement(true), form_version: "" })}
+      >
         {t.record}
       </button>
-      <button type="button" class="button danger" onClick={() => setStatement(blankStatement(false))}>
-        {t.withdraw}
-      </button>
+      {only ? (
+        <a class="button danger" href={study.url(`patients/${only}/withdraw`)}>
+          {withdrawal.title}
+        </a>
+      ) : (
+        <button type="button" class="button danger" onClick={() => setStatement(blankStatement(false))}>
+          {t.withdraw}
+        </button>
+      )}
       {statement && (
         <Confirm
           title={words}
           submit={words}
           danger={!statement.given}
           act={() => record(statement)}
-          onClose={() => setStatement(undefined)}
+          onClose={close}
         >
           <p class="notice">{t.whom(patients.length, names.join(shell.comma))}</p>
           <StatementFields statement={statement} onChange={setStatement} />
-          {!statement.given && <p class="notice warning">{t.withdrawWhy}</p>}
+          {only && <FilePicker label={t.attach} accept={SCANS} value={scan} onChange={setScan} />}
+          {!statement.given &&
+            statement.purposes.length > 0 &&
+            inRequests(ids).map((some) => (
+              <Effects key={some[0]} patients={some} purposes={statement.purposes} />
+            ))}
         </Confirm>
       )}
     </>

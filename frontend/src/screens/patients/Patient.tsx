@@ -5,13 +5,26 @@ import { localized } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/patients";
 import { t as photoWords } from "../../i18n/photos";
+import { t as withdrawal } from "../../i18n/withdrawal";
 import { useStudy, useTitle } from "../../shell";
 import { NotFound } from "../../shell/DeadEnds";
 import { Confirm } from "../../ui/Confirm";
+import { withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
-import { AttributeFields, nameOf, shown, type Typed, useAttributes, valuesOf } from "./attributes";
+import { PatientCorrections } from "../flags/PatientCorrections";
+import { CapturePhoto } from "../upload/CapturePhoto";
+import {
+  AttributeFields,
+  nameOf,
+  shown,
+  type Typed,
+  useAttributes,
+  usePatient,
+  valuesOf,
+} from "./attributes";
+import { ConsentForms } from "./ConsentForms";
 import { PatientConsent } from "./PatientConsent";
 import "./patients.css";
 
@@ -21,11 +34,8 @@ const PHOTOS_SHOWN = 24;
 
 export function Patient({ patient: id }: { patient: string }) {
   const study = useStudy();
-  const params = { path: { study: study.key, patient: Number(id) } };
-  const loaded = useLoad(
-    () => ok(api.GET("/api/studies/{study}/patients/{patient}", { params })),
-    [study.key, id],
-  );
+  const loaded = usePatient(id);
+  const keeps = study.holds("lead", "coordinator");
   useTitle(loaded.data && nameOf(loaded.data));
   if (loaded.error?.status === 404) return <NotFound home={study.url("patients")} />;
   return (
@@ -33,6 +43,19 @@ export function Patient({ patient: id }: { patient: string }) {
       <PageHeading
         title={loaded.data ? nameOf(loaded.data) : t.patient}
         above={{ title: t.title, href: study.url("patients") }}
+        actions={
+          loaded.data && (
+            <>
+              {study.holds("lead") && (
+                <a class="button quiet" href={withQuery(study.url("audit"), { patient: `#${id}` })}>
+                  {withdrawal.inLog}
+                </a>
+              )}
+              <PatientCorrections patient={loaded.data} onChanged={loaded.reload} />
+              <CapturePhoto patient={loaded.data.id} onAdded={loaded.reload} />
+            </>
+          )
+        }
       />
       <Loading of={loaded}>
         {(patient) => (
@@ -43,6 +66,7 @@ export function Patient({ patient: id }: { patient: string }) {
               <Details patient={patient} onChanged={loaded.reload} />
             )}
             <PatientConsent patient={patient} onChanged={loaded.reload} />
+            {keeps && <ConsentForms patient={patient} />}
             {!patient.hidden && <Photos patient={patient} />}
           </>
         )}

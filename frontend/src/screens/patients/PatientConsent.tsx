@@ -12,7 +12,7 @@ import { PURPOSES } from "./statement";
 type Patient = Schemas["Patient"];
 
 export function PatientConsent({ patient, onChanged }: { patient: Patient; onChanged: () => void }) {
-  const study = useStudy();
+  const keeps = useStudy().holds("lead", "coordinator");
   const [recorded, setRecorded] = useState<Recorded>();
   function onRecorded(outcome: Recorded) {
     setRecorded(outcome);
@@ -21,7 +21,7 @@ export function PatientConsent({ patient, onChanged }: { patient: Patient; onCha
   return (
     <Section
       title={t.consent}
-      actions={study.holds("coordinator") && <ConsentButtons patients={[patient]} onRecorded={onRecorded} />}
+      actions={keeps && <ConsentButtons patients={[patient]} onRecorded={onRecorded} />}
     >
       <RecordedNotice recorded={recorded} />
       <div class="form-columns">
@@ -38,7 +38,7 @@ export function PatientConsent({ patient, onChanged }: { patient: Patient; onCha
           );
         })}
       </div>
-      {study.holds("lead", "coordinator") && <History patient={patient} />}
+      {keeps && <History patient={patient} />}
     </Section>
   );
 }
@@ -65,7 +65,10 @@ function History({ patient }: { patient: Patient }) {
                   {event.given ? t.given : <strong>{t.withdrawn}</strong>}
                   {event.expires && <div class="hint">{t.until(formatDay(event.expires))}</div>}
                 </td>
-                <td>{event.reference}</td>
+                <td>
+                  {event.reference}
+                  {event.form_version && <div class="hint">{t.version(event.form_version)}</div>}
+                </td>
                 <td>
                   {event.recorded_by}
                   <div class="hint">{formatTime(event.created_at)}</div>

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { api, ok, type Schemas, useAction, useLoad } from "../../api";
 import { t as consent } from "../../i18n/consent";
 import { t } from "../../i18n/patients";
+import { t as withdrawal } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
@@ -72,13 +73,22 @@ export function Patients() {
   }
 
   const enrolls = study.holds("coordinator");
+  const keeps = study.holds("lead", "coordinator");
   const count = patients.data?.count ?? 0;
   const actions = (
     <>
-      {study.holds("lead", "coordinator") && (
-        <a class="button" href={study.url("upload/patients")}>
-          {t.importTable}
-        </a>
+      {keeps && (
+        <>
+          <a class="button quiet" href={study.url("erasures")}>
+            {withdrawal.erasures}
+          </a>
+          <a class="button" href={study.url("upload/consent")}>
+            {withdrawal.table}
+          </a>
+          <a class="button" href={study.url("upload/patients")}>
+            {t.importTable}
+          </a>
+        </>
       )}
       {enrolls && (
         <button type="button" class="button primary" onClick={() => setAdding(true)}>
@@ -115,7 +125,7 @@ export function Patients() {
               <PatientTable
                 patients={results}
                 attributes={attributes.data ?? []}
-                selection={enrolls ? selection : undefined}
+                selection={keeps ? selection : undefined}
               />
             )
           }

@@ -18,6 +18,14 @@ export function useAttributes(): Loaded<Attribute[]> {
   );
 }
 
+export function usePatient(id: string): Loaded<Patient> {
+  const params = { path: { study: useStudy().key, patient: Number(id) } };
+  return useLoad(
+    () => ok(api.GET("/api/studies/{study}/patients/{patient}", { params })),
+    [params.path.study, id],
+  );
+}
+
 export function nameOf(patient: Pick<Patient, "id" | "code">): string {
   return patient.code ?? t.numbered(patient.id);
 }

@@ -1,10 +1,11 @@
-import type { Schemas } from "../../api";
+import { api, ApiError, ok, type Schemas } from "../../api";
 import { t } from "../../i18n/consent";
 import { Checks, TextField } from "../../ui/Form";
 
 export type Purpose = Schemas["ConsentEvent"]["purpose"];
 
 export const PURPOSES: readonly Purpose[] = ["label", "train", "share"];
+const PATIENTS_PER_REQUEST = 500;
 
 /** What patients said, on which day, and where it is on file. */
 export interface Statement {
@@ -13,6 +14,8 @@ export interface Statement {
   reference: string;
   date: string;
   expires: string;
+  /** Left out by a form that does not ask for it. */
+  form_version?: string;
 }
 
 function today(): string {
@@ -25,6 +28,24 @@ export function blankStatement(given: boolean): Statement {
   return { given, purposes: given ? [] : [...PURPOSES], reference: "", date: today(), expires: "" };
 }
 
+export function inRequests(patients: number[]): number[][] {
+  return Array.from({ length: Math.ceil(patients.length / PATIENTS_PER_REQUEST) }, (_, index) =>
+    patients.slice(index * PATIENTS_PER_REQUEST, (index + 1) * PATIENTS_PER_REQUEST),
+  );
+}
+
+/** Gives for how many of the patients it was news. */
+export async function recordStatement(study: string, ids: number[], { expires, ...said }: Statement) {
+  if (said.purposes.length === 0) throw new ApiError(t.noPurpose, 400, "invalid");
+  let count = 0;
+  for (const patients of inRequests(ids)) {
+    const body = { ...said, expires: expires || null, patients };
+    count += (await ok(api.POST("/api/studies/{study}/consent", { params: { path: { study } }, body })))
+      .patients;
+  }
+  return count;
+}
+
 export function StatementFields({
   statement,
   onChange,
@@ -32,7 +53,7 @@ export function StatementFields({
   statement: Statement;
   onChange: (statement: Statement) => void;
 }) {
-  const { given, purposes, reference, date, expires } = statement;
+  const { given, purposes, reference, date, expires, form_version } = statement;
   const set = (changes: Partial<Statement>) => onChange({ ...statement, ...changes });
   return (
     <>
@@ -63,6 +84,14 @@ export function StatementFields({
               value={date}
               onChange={(next) => set({ date: next })}
             />
+            {given && form_version !== undefined && (
+              <TextField
+                label={t.formVersion}
+                maxLength={50}
+                value={form_version}
+                onChange={(next) => set({ form_version: next })}
+              />
+            )}
             {given && (
               <TextField
                 label={t.expires}
