@@ -1,7 +1,7 @@
 """Accuracy and CPU time of the image measures.
 
 python -m benchmarks.measures.targets coating|chart
-python -m benchmarks.measures.targets lips DATA/faces
+python -m benchmarks.measures.targets lips DATA
 python -m benchmarks.measures.targets speed DATA
 python -m benchmarks.measures.targets overlays DATA OUT.png
 """
@@ -97,11 +97,11 @@ def chart(count: int) -> None:
 
 
 @main.command()
-@click.argument("faces", type=FOLDER)
-def lips(faces: Path) -> None:
+@click.argument("data", type=FOLDER)
+def lips(data: Path) -> None:
     """Dice on the half of the faces that the settings were chosen on, and on the other."""
     scores = []
-    for pixels, truth in _photos(faces):
+    for pixels, truth in _photos(data / "faces"):
         try:
             scores.append(_dice(find_lips(pixels), truth))
         except Refusal:
@@ -109,6 +109,11 @@ def lips(faces: Path) -> None:
     _summarize("Dice, development half", scores[::2])
     _summarize("Dice, held-out half", scores[1::2])
     _summarize("Dice, all", scores)
+    mistaken = 0
+    for pixels, _ in _photos(data / "tonguexpert", slice(7, 1500, 15)):
+        with suppress(Refusal):
+            mistaken += find_lips(pixels).any()
+    click.echo(f"Close-ups of tongues taken for faces: {mistaken} of 100")
 
 
 @main.command()

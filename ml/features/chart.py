@@ -5,14 +5,13 @@ from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from ml.dataset.samples import Pixels
 from ml.features.scaling import shrunk
 
 GLANCE_SIDE = 320
-FEWEST_PIXELS = 8
 SEARCH_SIDE = 1280
+LONGEST_STRIP = 4
 
 
 @cache
@@ -23,11 +22,18 @@ def reference_colors() -> Pixels:
 
 def find_patches(pixels: Pixels) -> Pixels | None:
     """The colors that a chart in the photo shows, (24, 3), in the order of `reference_colors`."""
-    if not _has_green_and_blue(pixels):
+    height, width = pixels.shape[:2]
+    # The detector enlarges the short side to 1000 pixels, which takes a narrow strip half a minute.
+    if max(width, height) > LONGEST_STRIP * min(width, height):
+        return None
+    step = max(1, max(width, height) // GLANCE_SIDE)
+    glance = np.ascontiguousarray(pixels[::step, ::step])
+    balance = _white_balance(glance)
+    if not _has_green_and_blue(np.asarray(cv2.LUT(glance, balance), np.uint8)):
         return None
     picture = shrunk(pixels, SEARCH_SIDE)
     detector = _detector()
-    if not detector.process(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)):
+    if not detector.process(cv2.cvtColor(cv2.LUT(picture, balance), cv2.COLOR_RGB2BGR)):
         return None
     corners = detector.getBestColorChecker().getColorCharts().reshape(24, 4, 2)
     colors = []
@@ -40,14 +46,20 @@ def find_patches(pixels: Pixels) -> Pixels | None:
     return np.array(colors).round().astype(np.uint8)
 
 
-def _has_green_and_blue(pixels: Pixels) -> bool:
+def _white_balance(glance: Pixels) -> Pixels:
+    """A table that makes the brightest spots white, so that a cast does not hide the chart."""
+    white = np.percentile(glance.reshape(-1, 3).astype(np.float32), 99.5, axis=0).clip(min=60)
+    return np.asarray((np.arange(256)[:, None, None] * 240 / white).clip(0, 255), np.uint8)
+
+
+def _has_green_and_blue(glance: Pixels) -> bool:
     """Faces have neither, so most photos are spared the search, which costs more than the rest."""
-    step = max(1, max(pixels.shape) // GLANCE_SIDE)
-    glance: NDArray[np.float32] = pixels[::step, ::step].astype(np.float32)
-    red, green, blue = np.moveaxis(glance, 2, 0)
+    red, green, blue = np.moveaxis(glance.astype(np.float32), 2, 0)
     greens = green > 1.25 * np.maximum(red, blue) + 10
     blues = blue > 1.25 * np.maximum(red, green) + 10
-    return bool(min(greens.sum(), blues.sum()) >= FEWEST_PIXELS)
+    # Colored fringes along bright edges are thinner than a patch.
+    solid = np.ones((3, 3), np.uint8)
+    return all(cv2.erode(each.view(np.uint8), solid).any() for each in (greens, blues))
 
 
 def _detector() -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from ml.answers import Mask
 from ml.features.color import Plane, redness
 from ml.features.shape import Inside, depth_in, is_measurable, regions
-from ml.features.specimen import Specimen
+from ml.features.specimen import GLARE_REACH, Specimen
 from ml.messages import Refusal
 
 YELLOW_WEIGHT = 0.35
@@ -24,6 +24,8 @@ LARGEST_SPECK = 40
 # As shares of the tongue's area, and of its depth.
 SMALLEST_PATCH = 0.004
 RIM = 0.2
+# The share of glare above which a spot counts as wet.
+WET_SHARE = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +85,11 @@ def _find_coating(specimen: Specimen) -> Inside:
     threshold = min(middle, max(REDDEST_COATING, SHARE_THROUGH_COATING * red))
 
     blocks = _split(smooth, doubt / 2)
-    plain = np.abs(blocks - middle) > doubt
+    plain = np.abs(blocks - threshold) > doubt
     coated = specimen.inside & (np.where(plain, blocks, smooth) < threshold)
-    # A sheen on the edge is pale too, but coating grows out from the middle.
-    cores = coated & plain & (depth > RIM)
+    # A wet sheen is pale too. It lies on the edge, or among specks of glare.
+    wet = cv2.blur(specimen.glare.astype(np.float32), (GLARE_REACH, GLARE_REACH)) > WET_SHARE
+    cores = coated & (blocks < middle - doubt) & (depth > RIM) & ~wet
     return _merge(coated, cores, specimen.inside)
 
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from ml.answers import Box
 from ml.dataset.samples import Pixels
 from ml.features.color import Plane, redness, to_lab
 from ml.features.scaling import resized, resized_mask, shrunk, size_at
@@ -21,6 +22,7 @@ FACE_WIDTH = 256
 MOUTH = (38, 15)
 REACH = (58, 34)
 YELLOW_WEIGHT = 1.0
+LIGHTEST_EYE = 0.78
 
 
 def find_lips(pixels: Pixels) -> Inside:
@@ -59,14 +61,23 @@ def _find_face(pixels: Pixels) -> tuple[float, float, float]:
     border = SEARCH_SIDE // 8
     padded = np.pad(small, border, mode="edge").astype(np.float32) / 255
     largest = min(padded.shape)
-    faces = _cascade().detect_multi_scale(
+    candidates = _cascade().detect_multi_scale(
         padded, 1.1, 1, (30, 30), (largest, largest), min_neighbor_number=4
     )
+    squares = [Window.of(Box(at["c"], at["r"], at["width"], at["height"])) for at in candidates]
+    faces = [square for square in squares if _has_eyes(padded[square.slices])]
     if not faces:
         raise Refusal("No face was found. Photograph the whole face from the front, upright.")
-    face = max(faces, key=lambda each: each["width"])
+    face = max(faces, key=lambda each: each.width)
     scale = pixels.shape[1] / small.shape[1]
-    return (face["c"] - border) * scale, (face["r"] - border) * scale, face["width"] * scale
+    return (face.left - border) * scale, (face.top - border) * scale, face.width * scale
+
+
+def _has_eyes(face: Plane) -> bool:
+    """Both are well darker than the cheeks. The cascade alone takes some tongues for faces."""
+    grid = np.asarray(cv2.resize(face, (20, 20), interpolation=cv2.INTER_AREA), np.float32)
+    sides = (grid[:, 3:9], grid[:, 11:17])
+    return all(side[4:10].min() < LIGHTEST_EYE * np.median(side[10:14]) for side in sides)
 
 
 def _find_mouth(color: Plane, expected: NDArray[np.float64]) -> tuple[int, int]:

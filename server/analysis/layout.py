@@ -179,8 +179,8 @@ def _boxes(finding: Finding) -> list[tuple[Box, bool]]:
 def _layers(tongue: Tongue) -> list[Block]:
     zones = [(_cell(ZONE_NAMES[name]), zone) for name, zone in tongue.zones.items()]
     body = [[name, *_patch_cells(zone.body)] for name, zone in zones]
-    coating = [[name, *_patch_cells(zone.coating), _share(zone.cover)] for name, zone in zones]
-    headings: list[Text] = [Message("Part"), *PATCH_HEADINGS]
+    coating = [[name, _share(zone.cover), *_patch_cells(zone.coating)] for name, zone in zones]
+    part, cover = Message("Part"), Message("Cover")
     notes = [
         Message(
             "Hue (H) is in degrees from red. Contrast, angular second moment (ASM), entropy and "
@@ -191,8 +191,10 @@ def _layers(tongue: Tongue) -> list[Block]:
     if not tongue.layers.coated:
         notes.insert(0, Message("No coating was found."))
     return [
-        _table("body", Message("Tongue body"), headings, body),
-        _table("coating", Message("Tongue coating"), [*headings, Message("Cover")], coating, notes),
+        _table("body", Message("Tongue body"), [part, *PATCH_HEADINGS], body),
+        _table(
+            "coating", Message("Tongue coating"), [part, cover, *PATCH_HEADINGS], coating, notes
+        ),
     ]
 
 

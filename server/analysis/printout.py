@@ -28,6 +28,7 @@ def printout(sheet: Sheet, by: User | None) -> str:
     context = {
         "language": translation.get_language(),
         "title": say(Message("Analysis sheet")),
+        "photo": str(photo.pk),
         "study": photo.study.title,
         "notice": say(NOT_A_DEVICE),
         "facts": facts_of(sheet),

@@ -34,6 +34,7 @@ export const t = catalog({
     openPatient: "Open the patient",
 
     patient: "Patient",
+    device: "Device",
     size: "Size",
     pixels: (width: number, height: number) => `${width} × ${height} pixels`,
     nameHidden: "The photo’s name and patient are hidden while you may still read it.",
@@ -84,6 +85,7 @@ export const t = catalog({
     openPatient: "查看患者",
 
     patient: "患者",
+    device: "拍摄设备",
     size: "尺寸",
     pixels: (width, height) => `${width} × ${height} 像素`,
     nameHidden: "在您仍可能判读这张照片期间，照片名称和患者信息不显示。",

@@ -69,3 +69,9 @@ def test_lips_are_found_in_real_faces_however_they_are_framed(shared):
 def test_a_photo_without_a_face_is_refused(shape):
     with pytest.raises(Refusal, match="No face"):
         find_lips(np.full((*shape, 3), (200, 150, 130), np.uint8))
+
+
+def test_a_close_up_of_a_tongue_is_no_face(shared):
+    for path in sorted((shared / "tonguexpert" / "photos").iterdir())[::150]:
+        with pytest.raises(Refusal, match="No face"):
+            find_lips(decode_photo(path.read_bytes()))

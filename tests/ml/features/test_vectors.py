@@ -1,5 +1,9 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from skimage import color
 from sklearn.cluster import KMeans
 
@@ -9,7 +13,7 @@ from ml.features.clusters import cluster
 from ml.features.coating import separate
 from ml.features.spaces import Space, color_means, color_moments
 from ml.features.specimen import Scene, Specimen
-from ml.features.survey import Tongue, measure_pick
+from ml.features.survey import Lips, Tongue, measure_pick
 from ml.features.vectors import (
     DIABETES_FEATURES,
     LIP_FAMILIES,
@@ -122,3 +126,15 @@ def test_a_mask_that_cannot_be_measured_is_refused_with_its_cause(inside, cause)
     within = None if inside is None else Mask.from_array(inside)
     with pytest.raises(Refusal, match=cause):
         Specimen.of(Sample("1", lambda: file, within=within))
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.integers(0, 999), st.integers(2, 90), st.integers(2, 90), st.sampled_from([1, 30, 256]))
+def test_any_picture_and_mask_give_finite_figures_or_a_refusal(seed, width, height, levels):
+    random = np.random.default_rng(seed)
+    file = encode_png(random.integers(0, levels, (height, width, 3), np.uint8))
+    inside = Mask.from_array(random.random((height, width)) < random.uniform(0.3, 1.3))
+    with suppress(Refusal):
+        specimen = Specimen.of(Sample("1", lambda: file, within=inside))
+        figures = Lips.of(specimen).columns() | Tongue(specimen, separate(specimen)).columns()
+        assert np.isfinite([value for value in figures.values() if value is not None]).all()

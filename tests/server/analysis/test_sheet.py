@@ -26,7 +26,7 @@ def test_the_sheet_gives_color_and_cover_for_each_part(shop, tongue):
     assert found["features"]["coating_cover"] == pytest.approx(cover, abs=0.06)
     red = drawn.pixels[drawn.mask & ~drawn.coating][:, 0].mean()
     assert int(block(found, "body")["rows"][0][1]["swatch"][1:3], 16) == pytest.approx(red, abs=5)
-    assert [row[-1] for row in texts(found, "coating")][1] == "0%"
+    assert texts(found, "coating")[1][:2] == ["Tongue tip", "0%"]
     assert len(block(found, "pictures")["pictures"]) == 3
 
 

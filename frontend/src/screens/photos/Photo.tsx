@@ -5,6 +5,7 @@ import { type Layer, Viewer } from "../../editor";
 import { localized } from "../../i18n";
 import { t as labels } from "../../i18n/labels";
 import { t } from "../../i18n/photos";
+import { t as shell } from "../../i18n/shell";
 import { useStudy, useTitle } from "../../shell";
 import { useFilters } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
@@ -13,6 +14,7 @@ import { CaseStatus } from "../cases/CaseStatus";
 import { DeskBar } from "../cases/DeskBar";
 import { pictureOf } from "../cases/Thumbnail";
 import { answerOf, caseText } from "../cases/wording";
+import { PhotoCorrections } from "../flags/PhotoCorrections";
 import { CaseDetails } from "./CaseDetails";
 import { askedOf } from "./PhotoCard";
 
@@ -24,7 +26,13 @@ export function Photo({ photo: id }: { photo: string }) {
   useTitle(title);
   return (
     <div class="case-desk">
-      <DeskBar back={study.url("photos")} backTo={t.title} title={title} />
+      <DeskBar back={study.url("photos")} backTo={t.title} title={title}>
+        {photo.data?.consented && !photo.data.withheld && (
+          <a class="button small end" href={study.url(`photos/${id}/sheet`)}>
+            {shell.screens.sheet}
+          </a>
+        )}
+      </DeskBar>
       {photo.data?.consented ? (
         <LabeledPhoto photo={photo.data} onChange={photo.reload} />
       ) : (
@@ -79,10 +87,17 @@ function LabeledPhoto({ photo, onChange }: { photo: Schemas["Photo"]; onChange: 
               <dd>{t.splits[photo.patient.split]}</dd>
             </>
           )}
+          {photo.device && (
+            <>
+              <dt>{t.device}</dt>
+              <dd>{photo.device}</dd>
+            </>
+          )}
           <dt>{t.size}</dt>
           <dd>{t.pixels(photo.width, photo.height)}</dd>
         </dl>
         {!photo.patient && <p class="hint">{t.nameHidden}</p>}
+        <PhotoCorrections photo={photo} onChanged={onChange} />
         <div class="photos-cases">
           {asked.map((one) => (
             <section key={one.case.id}>
