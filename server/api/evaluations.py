@@ -68,7 +68,7 @@ class RunStandingSerializer(serializers.Serializer[Any]):
 class RunSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField(source="run.pk")
     protocol = serializers.CharField(source="run.protocol")
-    title = MessageField(source="run.outline.title")
+    title = MessageField(source="run.title")
     use = serializers.DictField(source="run.use", child=serializers.CharField())
     budget = serializers.ChoiceField(BUDGETS, source="run.budget")
     seed = serializers.IntegerField(source="run.seed")

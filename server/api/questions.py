@@ -55,6 +55,8 @@ class QuestionView(StudyView):
 
 
 class EffectView(StudyView):
+    changes_nothing = True
+
     class EffectSerializer(serializers.Serializer[Any]):
         class MoveSerializer(serializers.Serializer[Any]):
             """From final to final means that the label changes."""

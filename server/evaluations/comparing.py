@@ -82,7 +82,8 @@ def _paired(metric: str, first: _Ratings, second: _Ratings) -> Comparison | None
     common = sorted(first.keys() & second.keys())
     if len({patient for patient, _ in common}) < FEWEST_PATIENTS_TO_SCORE:
         return None
-    resamples = Bootstrap(np.array([patient for patient, _ in common]))
+    # Numbered as the reports number them, the same patients give the same intervals as there.
+    resamples = Bootstrap(np.unique([str(who) for who, _ in common], return_inverse=True)[1])
     one, other, photos = resamples.sum(np.array([(first[at], second[at], 1) for at in common])).T
     scores = (resamples.coefficient(ratio(sums, photos)).estimate for sums in (one, other))
     before, after = (score for score in scores if score)

@@ -2,8 +2,9 @@ from django.db import models
 from django.db.models import F, Q
 
 from ml.dataset.provenance import Provenance
+from ml.messages import Message, term
 from ml.protocols.outline import Protocol
-from ml.protocols.table import find_protocol
+from ml.protocols.table import PROTOCOLS, find_protocol
 from server.accounts.models import User
 from server.datasets.models import Dataset
 from server.jobs.models import Job, State
@@ -38,6 +39,11 @@ class Run(models.Model):
     @property
     def outline(self) -> Protocol:
         return find_protocol(self.protocol)
+
+    @property
+    def title(self) -> Message:
+        """A report outlives its protocol, which a later version may lack."""
+        return self.outline.title if self.protocol in PROTOCOLS else term(self.protocol)
 
     @property
     def provenance(self) -> Provenance:

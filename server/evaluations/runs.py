@@ -110,8 +110,9 @@ def check_consent(run: Run) -> None:
 
 
 def questions_of(run: Run) -> list[Question]:
-    return input_questions(
-        run.study, {each.name: run.use[each.name] for each in run.outline.inputs}
+    """Its inputs, but for an attribute."""
+    return list(
+        run.study.questions.filter(key__in=run.provenance.labeling.keys() & run.use.values())
     )
 
 

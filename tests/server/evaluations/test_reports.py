@@ -7,6 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 
 from ml.answers import Choice
+from ml.protocols.table import PROTOCOLS
 from server.audit.models import Event
 from server.evaluations.erasing import erase_from_runs
 from server.evaluations.models import Report, Unit
@@ -48,7 +49,9 @@ def test_a_download_shows_a_patient_only_while_they_consent_to_sharing(lab, run)
     assert PICTURE in lab.lead.get(f"{run}/page")
 
 
-def test_the_report_comes_in_chinese(lab, run):
+def test_the_report_comes_in_chinese_even_once_its_protocol_is_gone(lab, run, monkeypatch):
+    monkeypatch.delitem(PROTOCOLS, "toy")
+    assert lab.lead.get("runs")["results"][0]["title"] == "toy"
     page = lab.lead.get(f"{run}/report", language="zh-hans").decode()
     assert 'lang="zh-hans"' in page
     assert "未同意训练" in page
