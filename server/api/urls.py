@@ -29,6 +29,7 @@ RESOURCES = (
     "model_insight",
     "models",
     "notes",
+    "operations",
     "patients",
     "photos",
     "predictions",

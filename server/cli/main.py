@@ -34,6 +34,9 @@ COMMANDS = {
     "consent": ("consent:consent", "Record consent, for one patient or by table."),
     "withdraw": ("withdraw:withdraw", "End a patient's consent, and erase them on request."),
     "audit": ("audit:audit", "Search the log of who viewed, changed or exported what."),
+    "backup": ("backup:backup", "Write everything into one file, while Glossa is in use."),
+    "restore": ("restore:restore", "Fill an empty installation from a backup."),
+    "verify": ("verify:verify", "Check stored files and consensus against the database."),
     "jobs": ("jobs:jobs", "List, follow, cancel and retry jobs."),
 }
 

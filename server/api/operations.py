@@ -1,0 +1,5 @@
+"""Operations."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []

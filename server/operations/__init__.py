@@ -1,0 +1,1 @@
+"""How the installation is doing: its parts, workers, queues and disk."""
