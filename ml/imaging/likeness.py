@@ -17,6 +17,7 @@ LEAST_SIMILARITY = 0.9
 BANDS = 12
 BAND_BITS = 24
 
+_DOUBTFUL_BITS = 4
 _SIDE = 96
 _BLUR_RADIUS = 2
 _WAVES = 28
@@ -55,7 +56,11 @@ class Signature:
     @property
     def search_keys(self) -> list[int]:
         """A near-duplicate is nearly always filed under one of these, and other photos seldom."""
-        return [int(key) for key in np.unique(_keys(self.views))]
+        # A wave of nearly no strength may have the other sign in a copy, so both are tried.
+        weakest = np.argsort(np.abs(_banded(self.views[:1])[0]), axis=0)[:_DOUBTFUL_BITS]
+        flips = np.array(list(product((0, 1), repeat=_DOUBTFUL_BITS))) @ (1 << weakest)
+        near = np.array(self.keys) ^ flips
+        return [int(key) for key in np.union1d(_keys(self.views), near)]
 
     def similarities(self, stored: list[bytes]) -> list[float]:
         """The correlation of each stored photo with the view that fits it best."""
@@ -107,9 +112,13 @@ def _waves() -> NDArray[np.float32]:
     return waves.astype(np.float32)
 
 
+def _banded(views: NDArray[np.float32]) -> NDArray[np.float32]:
+    """(views, bits, bands). Neighboring waves move together, so a band takes far-apart ones."""
+    return views[:, : BANDS * BAND_BITS].reshape(-1, BAND_BITS, BANDS)
+
+
 def _keys(views: NDArray[np.float32]) -> NDArray[np.int64]:
-    """Neighboring waves move together, so each band takes its signs from far-apart ones."""
-    signs = (views[:, : BANDS * BAND_BITS] > 0).reshape(-1, BAND_BITS, BANDS)
+    signs = _banded(views) > 0
     bits = (signs << np.arange(BAND_BITS, dtype=np.int64)[:, None]).sum(axis=1)
     keys: NDArray[np.int64] = bits + (np.arange(BANDS, dtype=np.int64) << BAND_BITS)
     return keys.ravel()

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from datetime import date, datetime, timedelta
 
 from ml.messages import Refusal
@@ -13,7 +13,11 @@ _NO = {"no", "n", "false", "0", "否", "无", "不同意", "×"}
 _NOT_RECORDED = {"", "na", "n/a", "#n/a", "nan", "null", "/", "—", "未知", "不详", "未测"}
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
-_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
+_GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}(?P<group>[., '’])\d{3}((?P=group)\d{3})*((?P<decimal>[.,])\d+)?", re.ASCII
+)
+_FRACTION = re.compile(r"[+-]?\d+([.,])\d+")
 _TIME_OF_DAY = re.compile(r"[ T]+\d{1,2}:\d\d.*")
 _YEAR_LAST = re.compile(r"(\d{1,2})[/-](\d{1,2})[/-](\d{4})")
 _PLAIN_DATES = (
@@ -41,20 +45,42 @@ def parse_yes_no(text: str) -> bool:
     return fold(text) in _YES
 
 
-def parse_number(text: str) -> float:
-    """A finite number, with a decimal point or a decimal comma."""
+def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
+    """Those that a table's numbers prove, as 23,5 proves the comma and 1,234.5 the point."""
+    marks = set()
+    for cell in cells:
+        if grouped := _grouped(cell):
+            marks |= set(grouped["decimal"] or "")
+        elif found := _FRACTION.fullmatch(cell):
+            marks.add(found[1])
+    return frozenset(marks)
+
+
+def parse_number(text: str, marks: Set[str] = frozenset()) -> float:
+    """A finite number. `marks`, from `decimal_marks`, settle or unsettle one like 1,234."""
     plain = unicodedata.normalize("NFKC", text).replace("−", "-")
+    if doubtful := _THOUSANDS_OR_DECIMALS.fullmatch(plain):
+        if doubtful[1] == "," and marks == {"."}:
+            return float(plain.replace(",", ""))
+        # A workbook's own numbers have points, so a comma elsewhere casts doubt and proves nothing.
+        if doubtful[1] == "," or "," in marks:
+            raise Refusal(
+                '"{value}" could be {whole} or {fraction}. Write it as one of the two.',
+                value=text,
+                whole=plain.replace(doubtful[1], ""),
+                fraction=f"{plain.replace(',', '.')}0",
+            )
+    elif grouped := _grouped(plain):
+        plain = plain.replace(grouped["group"], "")
     pointed = plain.replace(",", ".")
-    if _THOUSANDS_OR_DECIMALS.fullmatch(plain):
-        raise Refusal(
-            '"{value}" could be {whole} or {fraction}. Write it as one of the two.',
-            value=text,
-            whole=plain.replace(",", ""),
-            fraction=pointed,
-        )
     if not _NUMBER.fullmatch(pointed) or not math.isfinite(float(pointed)):
         raise Refusal('"{value}" is not a number. Write digits only, such as 23.5.', value=text)
     return float(pointed)
+
+
+def _grouped(text: str) -> re.Match[str] | None:
+    found = _GROUPED.fullmatch(text)
+    return found if found and found["group"] != found["decimal"] else None
 
 
 def puts_day_first(column: Iterable[str]) -> bool | None:

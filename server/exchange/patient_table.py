@@ -186,7 +186,7 @@ def _attribute_value(attribute: Attribute, row: Row) -> Value | None:
             return None
         if attribute.type == Attribute.Type.CHOICE:
             raise unknown_option(attribute.options, text)
-        number = parse_number(text)
+        number = parse_number(text, row.table.decimal_marks)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 

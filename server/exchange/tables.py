@@ -8,13 +8,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from typing import TypeVar
 
 from ml.dataset.tables import original_text
 from ml.messages import Message, Refusal
-from server.exchange.cells import fold, is_blank, parse_date, parse_number, puts_day_first
+from server.exchange.cells import (
+    decimal_marks,
+    fold,
+    is_blank,
+    parse_date,
+    parse_number,
+    puts_day_first,
+)
 from server.exchange.headers import column_key
 from server.exchange.sheets import MAX_CELLS, is_workbook, read_sheets
 from server.exchange.text import decode_text
@@ -33,7 +40,7 @@ Parsed = TypeVar("Parsed")
 KeyOf = Callable[[str], str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Table:
     """`headers` maps the key of each column (see `column_key`) to its name in the file."""
 
@@ -41,6 +48,10 @@ class Table:
     headers: dict[str, str]
     rows: list["Row"] = field(default_factory=list)
     _day_first: dict[str, bool | None] = field(default_factory=dict)
+
+    @cached_property
+    def decimal_marks(self) -> frozenset[str]:
+        return decimal_marks(cell for row in self.rows for cell in row.cells.values())
 
     def day_first(self, column: str) -> bool | None:
         if column not in self._day_first:
@@ -70,7 +81,7 @@ class Row:
         return self.parse(column, str)
 
     def number(self, column: str) -> float:
-        return self.parse(column, parse_number)
+        return self.parse(column, partial(parse_number, marks=self.table.decimal_marks))
 
     def date(self, column: str) -> date | None:
         """None where none was recorded."""

@@ -5,7 +5,7 @@ import { t } from "../i18n/controls";
 interface ButtonProps {
   label: string;
   accept?: string;
-  take?: "one" | "many" | "folder";
+  take?: "one" | "many" | "folder" | "camera";
   onPick: (files: File[]) => void;
 }
 
@@ -23,6 +23,7 @@ export function FileButton({ label, accept, take = "one", onPick }: ButtonProps)
         hidden
         aria-label={label}
         accept={accept}
+        capture={take === "camera" ? "environment" : undefined}
         multiple={take === "many"}
         {...{ webkitdirectory: take === "folder" }}
         onChange={({ currentTarget }) => {

@@ -61,7 +61,7 @@ def test_a_bad_patient_is_refused_by_row_and_column_and_the_others_go_in(bring, 
 
 
 def test_a_column_that_the_study_does_not_keep_is_left_out_and_named(bring, patients):
-    assert "left out: 姓名." in bring("patient,姓名\nA,张三\n")["notes"][0]
+    assert "left out: 床位." in bring("patient,床位\nA,12\n")["notes"][0]
     assert patients.get().attributes == {}
 
 

@@ -38,9 +38,26 @@ def test_a_folder_gives_paths_below_it_and_opens_the_zips_in_it(tmp_path):
     assert contents(tmp_path) == {"ward/a.jpg": b"a", "ward/舌.jpg": b"b"}
 
 
-def test_a_name_in_a_zip_never_points_outside_it(tmp_path):
-    archive = zipped(tmp_path / "a.zip", {"../../a.jpg": b"a", "/root\\b.jpg": b"b"})
-    assert list(contents(archive)) == ["a.jpg", "root/b.jpg"]
+def test_a_path_that_leads_out_of_its_zip_and_a_zip_inside_it_are_refused_alone(tmp_path):
+    archive = zipped(tmp_path / "a.zip", {"../../a.jpg": b"a", "/root\\b.jpg": b"b", "c.zip": b"c"})
+    with unpacked(sources_under(archive)) as (outside, good, inner):
+        assert (good.name, good.read()) == ("root/b.jpg", b"b")
+        assert "leads out of its zip" in str(outside.refusal)
+        assert "zip inside a zip" in str(inner.refusal)
+
+
+def test_a_western_name_in_a_zip_is_not_taken_for_chinese(tmp_path):
+    archive = zipped(tmp_path / "a.zip", {"M_ller.jpg": b"a"})
+    archive.write_bytes(archive.read_bytes().replace(b"M_ller", "Müller".encode("cp437")))
+    assert list(contents(archive)) == ["Müller.jpg"]
+
+
+def test_a_vast_zip_is_refused_before_its_list_of_files_is_read(tmp_path, monkeypatch):
+    archive = zipped(tmp_path / "a.zip", {"a": b"a", "b": b"b", "c": b"c"})
+    monkeypatch.setattr(sources, "MAX_ZIP_FILES", 1)
+    monkeypatch.delattr(zipfile.ZipFile, "_RealGetContents")
+    with pytest.raises(Refusal, match="more than 1 files"):
+        contents(archive)
 
 
 def test_a_broken_zip_is_one_refused_file_among_the_others(tmp_path):

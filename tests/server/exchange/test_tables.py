@@ -6,6 +6,7 @@ import pytest
 
 from ml.dataset.tables import encode_table
 from ml.messages import Refusal
+from server.exchange.sources import in_encoding, source_of_stream
 from server.exchange.tables import read_table
 
 
@@ -46,6 +47,19 @@ def test_utf_8_with_many_accents_is_not_taken_for_chinese():
     )
 
 
+@pytest.mark.parametrize("word", ["Müller", "Conceição", "µg"])
+def test_a_table_that_could_be_western_or_chinese_is_refused_until_its_encoding_is_stated(word):
+    data = f"patient,note\nA,{word}\n".encode("cp1252")
+    with pytest.raises(Refusal, match=rf'"{word}" \(Windows-1252\) or .* \(GBK\).*--encoding'):
+        read(data)
+    stated = in_encoding(source_of_stream("t.csv", len(data), io.BytesIO(data)), "windows-1252")
+    assert read(stated.read()).rows[0]["note"] == word
+
+
+def test_a_western_table_that_cannot_be_chinese_needs_no_option():
+    assert read("patient,note\nA,Zoë\n".encode("cp1252")).rows[0]["note"] == "Zoë"
+
+
 def test_titles_blank_rows_and_totals_are_passed_over_and_rows_keep_their_numbers():
     table = read(
         "Ward 3; spring\nPatient,\n PATIENT , Age (years)\n\nA,54\n--,--\nB,61\nTotal,115\n"
@@ -54,6 +68,27 @@ def test_titles_blank_rows_and_totals_are_passed_over_and_rows_keep_their_number
         (5, "A", "54"),
         (7, "B", "61"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "other", "number"),
+    [
+        ("215,000", "7.2", 215_000),
+        ("215 000", "7", 215_000),
+        ("1.234,5", "7", 1234.5),
+        ("1,234,567.5", "7", 1_234_567.5),
+        ("1.020", "7", 1.02),
+        ("215,000", "7", None),
+        ("215.000", "7,2", None),
+    ],
+)
+def test_thousands_are_read_where_the_table_leaves_no_doubt(cell, other, number):
+    (row,) = read(f"patient;count;glucose\nA;{cell};{other}\n").rows
+    if number:
+        assert row.number("count") == number
+    else:
+        with pytest.raises(Refusal, match="could be 215000 or"):
+            row.number("count")
 
 
 def test_an_ambiguous_date_is_refused_with_its_place_and_the_fix():
@@ -84,6 +119,8 @@ def test_a_column_of_dates_in_both_orders_settles_nothing():
         ("patient,bmi\nA,23,5\n", "Row 2 has more cells than the header"),
         ('patient,note\nA,"open\nB,lost\n', "stray quotation mark"),
         ("patient,sex,性别\nA,male,女\n", '"sex" and "性别" mean the same'),
+        pytest.param("patient\n" + "\n" * 1_200_000, "more than 1100000 rows", id="rows"),
+        pytest.param("patient" + ",x" * 3000, "2000 columns or more", id="columns"),
         (b"PK\x03\x04 cut short", "workbook is damaged"),
     ],
 )

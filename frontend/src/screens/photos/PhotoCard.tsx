@@ -8,6 +8,7 @@ import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
 import { type Outlines, pathOf, Thumbnail } from "../cases/Thumbnail";
 import { caseText } from "../cases/wording";
+import { Standing } from "../flags/FlagBadges";
 
 type Photo = Schemas["Photo"];
 
@@ -47,6 +48,7 @@ export function PhotoCard({ photo, only }: { photo: Photo; only: string }) {
       )}
       <div class="case-caption">
         <strong title={photo.name ?? undefined}>{photo.name ?? labels.photo(photo.id)}</strong>
+        <Standing photo={photo} />
         {asked
           .filter((one) => !one.case.hidden && one.case.status !== "pending")
           .map((one) => (

@@ -64,6 +64,7 @@ export function QuestionProgress({ row, onRevealed }: { row: Row; onRevealed: ()
           ))}
           <li class="muted">{t.photos(row.total)}</li>
         </ul>
+        {row.withheld > 0 && <span class="hint">{t.withheld(row.withheld)}</span>}
         {row.without_consent > 0 && (
           <a class="hint" href={withQuery(study.url("photos"), { lacks: "label" })}>
             {t.withoutConsent(row.without_consent)}

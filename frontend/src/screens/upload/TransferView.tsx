@@ -2,8 +2,10 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { formatDuration, formatNumber } from "../../i18n";
 import { t } from "../../i18n/upload";
+import { useStudy } from "../../shell";
 import { Section, Table } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
+import { FlagBadges } from "../flags/FlagBadges";
 import type { Result, Transfer } from "./transfer";
 import type { Upload } from "./useUpload";
 
@@ -22,6 +24,8 @@ export function TransferView({ transfer, upload, onward }: Props) {
   const results = transfer.results.value;
   const { unsent, refused, count } = transfer;
   const left = state === "running" ? transfer.secondsLeft.value : undefined;
+  const flagged = results.filter(({ flags }) => flags.length > 0).length;
+  const study = useStudy();
   const top = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => top.current?.focus(), []);
   const button = (title: string, onClick: () => void, primary = false) => (
@@ -64,6 +68,11 @@ export function TransferView({ transfer, upload, onward }: Props) {
               {onward.title}
             </a>
           )}
+          {state === "done" && flagged > 0 && (
+            <a class="button" href={study.url("flags")}>
+              {t.toFlags(flagged)}
+            </a>
+          )}
           {state === "done" &&
             refused.length > 0 &&
             button(t.retry(refused.length), () => upload.revise(refused))}
@@ -81,7 +90,9 @@ function Results({ results }: { results: Result[] }) {
   const [most, setMost] = useState(ROWS_AT_ONCE);
   const groups = useMemo(() => {
     const { compare } = new Intl.Collator(undefined, { numeric: true });
-    const sorted = results.toSorted((a, b) => compare(a.file, b.file) || (a.row ?? 0) - (b.row ?? 0));
+    const sorted = results.toSorted(
+      (a, b) => b.flags.length - a.flags.length || compare(a.file, b.file) || (a.row ?? 0) - (b.row ?? 0),
+    );
     return VERDICTS.map((verdict) => ({ verdict, rows: sorted.filter((row) => row.verdict === verdict) }));
   }, [results]);
   const rows = groups.flatMap((group) => (!only || only === group.verdict ? group.rows : []));
@@ -102,13 +113,14 @@ function Results({ results }: { results: Result[] }) {
   return (
     <Section title={t.results} actions={filters}>
       <Table label={t.results} headings={[t.file, t.result, t.remark]}>
-        {rows.slice(0, most).map(({ file, row, verdict, message }, index) => (
+        {rows.slice(0, most).map(({ file, row, verdict, message, flags }, index) => (
           <tr key={index} class="upload-result">
             <th scope="row">
               {file} {row !== null && <span class="hint">{t.row(row)}</span>}
             </th>
             <td>
               <span class={`badge ${TONES[verdict]}`}>{t.verdicts[verdict]}</span>
+              <FlagBadges flags={flags} />
             </td>
             <td>{message?.startsWith(`${file}: `) ? message.slice(file.length + 2) : message}</td>
           </tr>

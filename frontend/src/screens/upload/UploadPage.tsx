@@ -15,7 +15,7 @@ interface Props {
   upload: Omit<Upload, "set">;
   submit: string;
   /** Starts the transfer, or says what the form still lacks. */
-  onSubmit: () => string | undefined;
+  onSubmit: () => string | undefined | Promise<string | undefined>;
   /** Where to see what came in. */
   onward: { title: string; href: string };
   children: ComponentChildren;
@@ -25,9 +25,9 @@ interface Props {
 export function UploadPage({ upload, submit, onSubmit, onward, children }: Props) {
   const study = useStudy();
   const { path } = useLocation();
-  const action = useAction(() => {
-    const lack = upload.files.length === 0 ? t.noFiles : onSubmit();
-    return lack ? Promise.reject(new ApiError(lack, 400, "invalid")) : Promise.resolve();
+  const action = useAction(async () => {
+    const lack = upload.files.length === 0 ? t.noFiles : await onSubmit();
+    if (lack) throw new ApiError(lack, 400, "invalid");
   });
   const tab = (label: string, below: string) => ({
     label,

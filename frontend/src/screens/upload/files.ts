@@ -6,6 +6,8 @@ export interface Picked {
 
 const FILES_PER_BATCH = 20;
 const BYTES_PER_BATCH = 32_000_000;
+const SHORTEST_END = 1_000_000;
+const LONGEST_END = 26_000_000;
 const EXPORT_MARKS = ["manifest.json", "patients.csv"];
 
 /** The name of a lone chosen folder is no part of a photo's name, as on the command line. */
@@ -58,6 +60,16 @@ export function isReadable(file: File): Promise<boolean> {
     );
 }
 
+export function isZip({ path }: Picked): boolean {
+  return /\.zip$/i.test(path);
+}
+
+/** A zip lists its files at its end, in far less than a twentieth of its size when they are photos. */
+export function endOf({ path, file }: Picked): Picked {
+  const length = Math.min(Math.max(file.size / 20, SHORTEST_END), LONGEST_END);
+  return { path, file: new File([file.slice(-Math.ceil(length))], file.name) };
+}
+
 export function totalBytes(files: readonly Picked[]): number {
   return files.reduce((sum, { file }) => sum + file.size, 0);
 }
@@ -84,7 +96,7 @@ export function inBatches(files: readonly Picked[]): Picked[][] {
   const batches: Picked[][] = [];
   let open: Picked[] | undefined;
   for (const { picked } of shuffled) {
-    if (/\.zip$/i.test(picked.path)) {
+    if (isZip(picked)) {
       batches.push([picked]);
     } else if (
       open &&

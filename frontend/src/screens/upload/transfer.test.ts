@@ -23,6 +23,7 @@ const server: Send = (batch) =>
       row: null,
       verdict: path.startsWith("bad") ? "refused" : "added",
       message: null,
+      flags: [],
     })),
   });
 
@@ -84,4 +85,13 @@ test("refused files, a zip with a refused member and a vanished file can be trie
   await transfer.run();
   expect(paths(transfer.refused).sort()).toEqual(["bad.jpg", "bad.zip", "gone.jpg"]);
   expect(transfer.results.value.filter(({ verdict }) => verdict === "added")).toHaveLength(3);
+});
+
+test("a file that the preview refused keeps that result, and is not sent", async () => {
+  const send = vi.fn(server);
+  const refusal = { file: "0.jpg", row: null, verdict: "refused" as const, message: "No row.", flags: [] };
+  const transfer = new Transfer(photos(2), send, [refusal]);
+  await transfer.run();
+  expect(send.mock.calls.map(([batch]) => paths(batch))).toEqual([["1.jpg"]]);
+  expect(transfer.results.value).toContain(refusal);
 });

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 
 import { ApiError, type Schemas } from "../../api";
 import { t } from "../../i18n/upload";
-import { inBatches, isReadable, type Picked, totalBytes } from "./files";
+import { inBatches, isReadable, isZip, type Picked, totalBytes } from "./files";
 
 export type Result = Schemas["ImportResult"];
 
@@ -30,13 +30,17 @@ export class Transfer {
   readonly count: number;
 
   private readonly bytes: number;
+  private readonly foreseen: Map<string, Result>;
   private waiting: Picked[][];
   private stopper = new AbortController();
 
+  /** `foreseen` are the results that a preview gave of files that need not be sent. */
   constructor(
     files: Picked[],
     private readonly send: Send,
+    foreseen: readonly Result[] = [],
   ) {
+    this.foreseen = new Map(foreseen.map((result) => [result.file, result]));
     this.count = files.length;
     this.bytes = totalBytes(files) || 1;
     this.waiting = inBatches(files);
@@ -81,7 +85,8 @@ export class Transfer {
   }
 
   private async sendBatch(batch: Picked[]): Promise<void> {
-    const own = (await Promise.all(batch.map(ownRefusal))).flat();
+    const judge = async (one: Picked) => (!isZip(one) && this.foreseen.get(one.path)) || ownRefusal(one);
+    const own = (await Promise.all(batch.map(judge))).flat();
     const sendable = batch.filter(({ path }) => !own.some((result) => result.file === path));
     const [before, weight] = [this.shareDone(), (SHARE_FOR_SENDING * totalBytes(batch)) / this.bytes];
     const onProgress = (share: number) => (this.progress.value = before + share * weight);
@@ -103,5 +108,5 @@ export class Transfer {
 async function ownRefusal({ path, file }: Picked): Promise<Result[]> {
   const message =
     file.size > LARGEST_REQUEST ? t.tooLarge(path) : !(await isReadable(file)) && t.unreadable(path);
-  return message ? [{ file: path, row: null, verdict: "refused", message }] : [];
+  return message ? [{ file: path, row: null, verdict: "refused", message, flags: [] }] : [];
 }

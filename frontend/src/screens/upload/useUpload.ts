@@ -3,7 +3,7 @@ import { type Signal, signal } from "@preact/signals";
 import { useStudy } from "../../shell";
 import { warnOnClosing } from "../../ui/leaving";
 import { exportMarks, type Picked } from "./files";
-import { type Send, Transfer } from "./transfer";
+import { type Result, type Send, Transfer } from "./transfer";
 
 interface State<Settings> {
   files: Picked[];
@@ -14,7 +14,7 @@ interface State<Settings> {
 export interface Upload<Settings = unknown> extends State<Settings> {
   choose: (files: Picked[]) => void;
   set(changes: Partial<Settings>): void;
-  start: (files: Picked[], send: Send) => void;
+  start: (files: Picked[], send: Send, foreseen?: Result[]) => Transfer;
   resume: () => void;
   /** Back to the form, with the same settings and only these files. */
   revise: (files: Picked[]) => void;
@@ -40,10 +40,14 @@ export function useUpload<Settings>(kind: string, blank: () => Settings): Upload
     ...state.value,
     choose: (files) => change({ files }),
     set: (changes) => change({ settings: { ...state.value.settings, ...changes } }),
-    start(files, send) {
-      const transfer = new Transfer(files, send);
+    start(files, send, foreseen) {
+      const transfer = new Transfer(files, send, foreseen);
       change({ transfer });
       run(transfer);
+      addEventListener("online", () => {
+        if (state.value.transfer === transfer && transfer.error.value?.code === "offline") run(transfer);
+      });
+      return transfer;
     },
     resume: () => state.value.transfer && run(state.value.transfer),
     revise: (files) => change({ files: [...files, ...exportMarks(state.value.files)], transfer: undefined }),
