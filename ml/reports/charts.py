@@ -143,6 +143,7 @@ class BoxPlots:
             if len(values) <= FEW_POINTS:
                 axes.plot(values, np.full(len(values), row), ".", color=COLORS[0])
         _name_rows(axes, [name for name, _ in self.groups], say)
+        axes.locator_params(axis="x", nbins=4)
         axes.set_xlabel(say(self.value_name))
 
 
