@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from drf_spectacular.generators import SchemaGenerator
 from rest_framework.test import APIClient
@@ -22,10 +23,11 @@ from server.photos.models import Photo
 from server.selection.models import Simulation
 from server.studies.models import Role
 from tests.server.clinic import Clinic, choice
+from tests.server.evaluations.conftest import finished, toy, undrawn  # noqa: F401
 from tests.server.registry.conftest import shop  # noqa: F401
 
 STUDY = "/api/studies/{study}"
-OPEN_TO_ALL = {"/api/session", "/api/first-account", "/api/join/{secret}"}
+OPEN_TO_ALL = {"/api/session", "/api/first-account", "/api/join/{secret}", "/api/reset/{secret}"}
 # With these, a route gets past its parsing to the row that it names.
 BODIES = {
     "/members/{user}": {"roles": ["lead"]},
@@ -41,6 +43,19 @@ BODIES = {
     "/questions/{question}/sample": {"size": 1},
     "/questions/{question}/reveal": {"scope": "decided"},
     "/learning/{target}/loop": {"automatic": False},
+    "/criteria/{criterion}": {
+        "kind": "include",
+        "attribute": "age",
+        "at_least": 10,
+        "if_missing": "keep",
+    },
+    "/diagnoses/{attribute}": {"positive": "yes", "thresholds": {"age": 80}},
+    "/runs": {"protocol": "toy"},
+    "/runs/preview": {"protocol": "toy"},
+    "/photos/{photo}/patient": {"patient": "P1", "preview": True},
+    "/patients/{patient}/merge": {"patient": "P1", "preview": True},
+    "/patients/{patient}/correction": {"site": "north"},
+    "/patients/{patient}/erase": {"confirm": "nobody"},
 }
 QUERIES = {
     "/photos": [
@@ -52,6 +67,7 @@ QUERIES = {
     "/patients": [{"search": "secret"}],
     "/cases": [{"status": "disputed"}, {"question": "color"}],
     "/export": [{"identified": True}],
+    "/features": [{"identified": True}],
     "/export/summary": [{"identified": True}],
 }
 
@@ -121,6 +137,8 @@ class Scene:
         self.shop, lead = shop, shop.lead
         example = shop.case(shop.stock("tongue", "color")["train"][0])
         lead.call("put", f"cases/{example.pk}/marks", {"reference": False, "example": True})
+        shop.stock("tongue", "color", train=4, validation=0, test=0)
+        run = finished(shop)["id"]
         model = shop.train("color")
         lead.post("scorings", {"target": "color"})
         (scored,) = shop.work("score")
@@ -152,6 +170,27 @@ class Scene:
             "simulation": simulation_of(model).pk,
             "secret": "none",
             "token": 0,
+            "run": run,
+            "later": run,
+            **self.paperwork(),
+        }
+
+    def paperwork(self):
+        lead, gone = self.shop.lead, self.shop.unlabeled().patient
+        lead.post("attributes", {"key": "old", "type": "choice", "options": ["no", "yes"]})
+        lead.post("criteria", {"key": "grown", **BODIES["/criteria/{criterion}"]})
+        lead.call("put", "diagnoses/old", BODIES["/diagnoses/{attribute}"])
+        set_attributes(self.photo.patient, {"old": "no"}, None)
+        scan = {"scan": SimpleUploadedFile("form.pdf", b"%PDF-1.7")}
+        form = lead.call(
+            "post", f"patients/{self.photo.patient_id}/forms", scan, format="multipart"
+        )
+        erasure = lead.post(f"patients/{gone.pk}/erase", {"confirm": gone.code}, 202)
+        return {
+            "attribute": "old",
+            "criterion": "grown",
+            "form": form["id"],
+            "erasure": erasure["id"],
         }
 
     def change_all_that_is_hidden(self):
@@ -211,7 +250,8 @@ def differences(scene, person):
 
 @pytest.mark.parametrize("role", Role.values)
 def test_nothing_sent_to_a_physician_depends_on_what_is_hidden_whatever_else_they_are(scene, role):
-    assert differences(scene, scene.shop.person("someone", "physician", role)) == {}
+    changed = differences(scene, scene.shop.person("someone", "physician", role))
+    assert not changed, repr(changed)
 
 
 def test_no_write_answers_a_physician_with_what_is_hidden(scene):
