@@ -14,10 +14,11 @@ from server.api.consents import KEEPERS, SomePatientsSerializer, patients_of
 from server.api.imports import MessageField
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
+from server.api.simulations import LanguageQuery, in_language
 from server.api.views import StudyView, allow, study_path
 from server.audit.models import Event
 from server.config.language import say
-from server.config.policy import REPORT_POLICY
+from server.config.policy import HEADER, REPORT_POLICY
 from server.labeling import browsing
 from server.patients.releases import Release
 from server.withdrawal.erasing import erase
@@ -132,11 +133,12 @@ class ErasureView(StudyView):
 
 class ReceiptView(StudyView):
     @allow(*KEEPERS)
-    @extend_schema(responses={(200, "text/html"): OpenApiTypes.BINARY})
+    @extend_schema(parameters=[LanguageQuery], responses={(200, "text/html"): OpenApiTypes.BINARY})
     def get(self, request: Request, study: str, erasure: int) -> HttpResponse:
         """The receipt, as a page to print."""
-        page = receipt(self.study.erasures.get(pk=erasure))
-        return HttpResponse(page, headers={"Content-Security-Policy": REPORT_POLICY})
+        with in_language(request):
+            page = receipt(self.study.erasures.get(pk=erasure))
+        return HttpResponse(page, headers={HEADER: REPORT_POLICY})
 
 
 urlpatterns = [

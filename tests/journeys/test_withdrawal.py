@@ -6,7 +6,10 @@ from playwright.sync_api import expect
 from tests.journeys.browsing import assert_accessible, button, confirm, heading, row, sign_in
 from tests.journeys.reading_room import PASSWORD
 
-TABLE = "患者编号,姓名,用途,签署日期,版本\n007,李娜,标注、共享,2026-03-01,2.1\n7,王芳,标注,2026-03-01,2.1\n"
+TABLE = """患者编号,姓名,用途,签署日期,版本
+007,李娜,标注、共享,2026-03-01,2.1
+7,王芳,标注,2026-03-01,2.1
+"""
 
 
 def upload(name, content):

@@ -132,3 +132,14 @@ def test_canceling_its_job_only_puts_an_erasure_off(shop, erase, monkeypatch):
     monkeypatch.setattr(finishing, "PAUSE_AFTER_FAILURE", -finishing.PAUSE_AFTER_FAILURE)
     finishing.resume_erasures()
     assert Erasure.objects.get().job.state == "queued"
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_command_erases_to_the_end_and_writes_the_receipt(shop, command, stored, tmp_path):
+    code, page = shop.unlabeled().patient.code, tmp_path / "receipt.html"
+    command("withdraw", "pilot", code, "--erase", "--purpose", "train", status=2, text=True)
+    done = command("withdraw", "pilot", code, "--erase", "--yes", "--receipt", page)
+    assert done["erasure"]["finished_at"]
+    assert (stored(), Patient.objects.count()) == (set(), 0)
+    assert "NOT FINISHED" not in page.read_text("utf-8")
+    assert command("consent", "erasures", "pilot")["erasures"] == [done["erasure"]]

@@ -1,5 +1,5 @@
 import { api, ok, type Schemas, useLoad } from "../../api";
-import { formatNumber, formatTime } from "../../i18n";
+import { formatNumber, formatTime, languageTag } from "../../i18n";
 import { t as patients } from "../../i18n/patients";
 import { t } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
@@ -61,7 +61,7 @@ function Erasure({ erasure }: { erasure: Schemas["Erasure"] }) {
       )}
       <a
         class="button"
-        href={`/api/studies/${study.key}/erasures/${id}/receipt`}
+        href={`/api/studies/${study.key}/erasures/${id}/receipt?language=${languageTag().toLowerCase()}`}
         target="_blank"
         rel="noreferrer"
       >
