@@ -5,6 +5,7 @@ import { useStudy } from "../../shell";
 import { useFilters, withQuery } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
+import { NoMatch } from "../../ui/NoMatch";
 import { Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
 import { PageHeading, Table } from "../../ui/Section";
@@ -96,12 +97,7 @@ export function Audit() {
         <Loading of={log}>
           {({ count, results }) =>
             log.error ? null : count === 0 ? (
-              <div class="card empty">
-                <p>{t.noMatch}</p>
-                <button type="button" class="button" onClick={filters.clear}>
-                  {t.showAll}
-                </button>
-              </div>
+              <NoMatch words={t} onClear={filters.clear} />
             ) : (
               <>
                 <div class="card">

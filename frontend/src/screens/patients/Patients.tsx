@@ -8,6 +8,7 @@ import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
+import { NoMatch } from "../../ui/NoMatch";
 import { Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
 import { PageHeading } from "../../ui/Section";
@@ -161,12 +162,7 @@ function Nobody({ onClear }: { onClear: (() => void) | undefined }) {
   const study = useStudy();
   const uploads = study.holds("lead", "coordinator");
   return onClear ? (
-    <div class="card empty">
-      <p>{t.noMatch}</p>
-      <button type="button" class="button" onClick={onClear}>
-        {t.showAll}
-      </button>
-    </div>
+    <NoMatch words={t} onClear={onClear} />
   ) : (
     <div class="card empty">
       <h2>{t.none}</h2>
