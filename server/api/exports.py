@@ -19,7 +19,7 @@ from server.config.language import say
 from server.exchange.exporting import Export
 from server.exchange.formats import WRITERS
 from server.exchange.selection import Scope
-from server.studies.models import Role
+from server.studies.models import Member, Role
 from server.studies.studies import find_question
 
 ROLES = (Role.LEAD, Role.RESEARCHER)
@@ -64,12 +64,16 @@ class ExportSummarySerializer(serializers.Serializer[Any]):
     )
 
 
+def check_identified(member: Member, identified: bool) -> None:
+    if identified and not member.holds([Role.LEAD]):
+        only = Message("Only a lead may export patient codes and file names.")
+        raise exceptions.PermissionDenied(say(only))
+
+
 class ExportingView(StudyView):
     def export(self) -> Export:
         query = parsed(ExportQuery, self.request.query_params.dict())
-        if query["identified"] and not self.member.holds([Role.LEAD]):
-            only = Message("Only a lead may export patient codes and file names.")
-            raise exceptions.PermissionDenied(say(only))
+        check_identified(self.member, query["identified"])
         name, key = query.pop("format"), query.pop("question")
         scope = Scope(question=find_question(self.study, key) if key else None, **query)
         return Export(self.study, self.member, name, scope, one_file=name == "xlsx")

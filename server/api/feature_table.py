@@ -6,16 +6,13 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import exceptions, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 
 from ml.dataset.workbook import MEDIA_TYPE
-from ml.messages import Message
-from server.api.exports import ROLES
+from server.api.exports import ROLES, check_identified
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
-from server.config.language import say
-from server.studies.models import Role
 
 MEDIA_TYPES = {"csv": "text/csv; charset=utf-8", "xlsx": MEDIA_TYPE}
 
@@ -37,9 +34,7 @@ class FeatureTableView(StudyView):
         from server.exchange.feature_table import FeatureTable  # Slow to import.
 
         query = parsed(self.FeatureTableQuery, request.query_params.dict())
-        if query["identified"] and not self.member.holds([Role.LEAD]):
-            only = Message("Only a lead may export patient codes and file names.")
-            raise exceptions.PermissionDenied(say(only))
+        check_identified(self.member, query["identified"])
         table = FeatureTable(self.study, self.member, identified=query["identified"])
         name = f"{self.study.key}-features.{query['format']}"
         return StreamingHttpResponse(

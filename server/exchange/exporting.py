@@ -56,12 +56,8 @@ class Export:
     def obstacle(self) -> Refusal | None:
         """Why nothing would leave."""
         selection = self.selection
-        if not selection.consenting_count:
-            return Refusal(
-                "There is nothing to export: no photo has a patient who consents to sharing. "
-                'Patients left out: {n}. Record consent for the purpose "share" first.',
-                n=len(selection.left_out),
-            )
+        if selection.lack_of_consent:
+            return selection.lack_of_consent
         if not selection.photo_count or (self.one_file and not selection.questions):
             return Refusal(
                 "There is nothing to export: none of the answers that you may see fits the format "

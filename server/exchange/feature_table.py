@@ -55,12 +55,8 @@ class FeatureTable:
     def chunks(self, format_name: str) -> Iterator[bytes]:
         """The file as `csv` or `xlsx`. It is on record, with its patients, before it leaves."""
         selection = self.selection
-        if not selection.photo_count:
-            raise Refusal(
-                "There is nothing to export: no photo has a patient who consents to sharing. "
-                'Patients left out: {n}. Record consent for the purpose "share" first.',
-                n=len(selection.left_out),
-            )
+        if selection.lack_of_consent:
+            raise selection.lack_of_consent
         measurer = Measurer(selection.study)
         if not measurer.columns:
             raise Refusal("The study has no mask question to measure within. Add one first.")

@@ -15,7 +15,7 @@ from ml.answers import Answer, Kind
 from ml.dataset.manifest import Manifest, Split
 from ml.imaging.decode import decode_photo
 from ml.imaging.encode import encode_png
-from ml.messages import Message
+from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
 from server.datasets.targets import as_target
 from server.exchange.names import export_id
@@ -179,9 +179,15 @@ class Selection:
         return len(self.patient_ids)
 
     @property
-    def consenting_count(self) -> int:
-        """The patients who could be in it, whatever the format and the question."""
-        return len(self._consenting)
+    def lack_of_consent(self) -> Refusal | None:
+        """Set where nobody could be in it, whatever the format and the question."""
+        if self._consenting:
+            return None
+        return Refusal(
+            "There is nothing to export: no photo has a patient who consents to sharing. Patients "
+            'left out: {n}. Record consent for the purpose "share" first.',
+            n=len(self.left_out),
+        )
 
     @property
     def label_count(self) -> int:

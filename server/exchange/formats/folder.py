@@ -7,7 +7,6 @@ from server.exchange.formats import masks, table
 from server.exchange.formats.package import (
     Files,
     description_files,
-    exported_photos,
     is_description,
     lies_with_photos,
     passed_over,
@@ -15,8 +14,6 @@ from server.exchange.formats.package import (
 )
 from server.exchange.selection import Selection
 from server.exchange.sources import Source
-
-__all__ = ["exported_photos", "read", "recognizes", "write"]
 
 
 def write(selection: Selection) -> Files:

@@ -25,12 +25,11 @@ from server.exchange.results import Result, Verdict
 from server.exchange.selection import Selection, Shared
 from server.exchange.sources import Source, read_named
 from server.exchange.tables import Row, Table, located, read_tables
-from server.exchange.vocabulary import find_option, unknown_option, unused_columns
+from server.exchange.vocabulary import find_answer, find_option, unknown_option, unused_columns
 from server.studies.definition import CANNOT_ASSESS
 from server.studies.models import Question
 
 _OWN_COLUMNS = ("photo", "question", "reader", "confidence")
-_CANNOT_ASSESS = {CANNOT_ASSESS, "无法判断"}
 
 
 def recognizes(files: list[Source]) -> bool:
@@ -92,10 +91,8 @@ def _cell(row: Row, column: str, question: Question, text: str) -> Answer:
 
 
 def parse_choice(question: Question, text: str) -> Answer:
-    if key := find_option(question.options, text):
-        return Choice(key)
-    if fold(text) in _CANNOT_ASSESS:
-        return CannotAssess()
+    if key := find_answer(question.options, text):
+        return CannotAssess() if key == CANNOT_ASSESS else Choice(key)
     raise unknown_option(question.options, text)
 
 

@@ -21,6 +21,10 @@ def test_every_response_forbids_inline_and_foreign_scripts(db, client, path):
     assert "unsafe" not in policy
 
 
+def test_json_that_is_nested_without_end_is_no_server_error(db, client):
+    assert client.post("/api/session", "[" * 100_000, "application/json").status_code == 400
+
+
 def test_djangos_deployment_check_is_clean_behind_tls(tmp_path):
     ended = subprocess.run(
         [sys.executable, "manage.py", "check", "--deploy", "--fail-level", "INFO"],

@@ -26,6 +26,7 @@ export function Members() {
   );
   const [inviting, setInviting] = useState(false);
   const [edited, setEdited] = useState<Member>();
+  const [forgetful, setForgetful] = useState<Member>();
   const invite = (
     <button type="button" class="button primary" onClick={() => setInviting(true)}>
       {t.invite}
@@ -42,7 +43,12 @@ export function Members() {
               {list
                 .toSorted((a, b) => Number(a.roles.length === 0) - Number(b.roles.length === 0))
                 .map((member) => (
-                  <Row key={member.id} member={member} onEdit={() => setEdited(member)} />
+                  <Row
+                    key={member.id}
+                    member={member}
+                    onEdit={() => setEdited(member)}
+                    onReset={() => setForgetful(member)}
+                  />
                 ))}
             </Table>
             {edited && (
@@ -57,14 +63,14 @@ export function Members() {
         )}
       </Loading>
       <OpenInvitations invitations={invitations} />
+      {forgetful && <ResetDialog member={forgetful} onClose={() => setForgetful(undefined)} />}
       {inviting && <InviteDialog onMade={invitations.reload} onClose={() => setInviting(false)} />}
     </div>
   );
 }
 
-function Row({ member, onEdit }: { member: Member; onEdit: () => void }) {
+function Row({ member, onEdit, onReset }: { member: Member; onEdit: () => void; onReset: () => void }) {
   const { user } = useStudy();
-  const [resetting, setResetting] = useState(false);
   return (
     <tr>
       <th scope="row">
@@ -82,11 +88,10 @@ function Row({ member, onEdit }: { member: Member; onEdit: () => void }) {
       </td>
       <td class="actions">
         {member.id !== user.id && member.roles.length > 0 && (
-          <button type="button" class="button small quiet" onClick={() => setResetting(true)}>
+          <button type="button" class="button small quiet" onClick={onReset}>
             {t.reset}
           </button>
         )}
-        {resetting && <ResetDialog member={member} onClose={() => setResetting(false)} />}
         <button type="button" class="button small" onClick={onEdit}>
           {t.change}
         </button>

@@ -7,6 +7,7 @@ import { Check, SelectField, TextArea, TextField } from "../../ui/Form";
 import { Facts, Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
 import { DropZone } from "./DropZone";
+import { type Encoding, EncodingField } from "./EncodingField";
 import { exportMarks, withoutPhotos } from "./files";
 import { bundled, toolFiles } from "./labelFiles";
 import { filesAndPaths, sender } from "./send";
@@ -26,8 +27,9 @@ export function LabelImport() {
     question: "",
     format: "" as Format,
     renames: "",
+    encoding: "" as Encoding,
   }));
-  const { standing, reader, question, format, renames } = upload.settings;
+  const { standing, reader, question, format, renames, encoding } = upload.settings;
   const asked = study.questions.filter((one) => !one.retired);
 
   const sending = useAction(async () => {
@@ -41,6 +43,7 @@ export function LabelImport() {
       question,
       reader: standing === "readings" ? reader.trim() : "",
       format: format || undefined,
+      encoding: encoding || undefined,
       map: renames.split("\n").filter((line) => line.trim()),
     };
     upload.start(
@@ -104,6 +107,7 @@ export function LabelImport() {
             value={format}
             onChange={(next) => upload.set({ format: next })}
           />
+          <EncodingField value={encoding} onChange={(next) => upload.set({ encoding: next })} />
         </div>
         <TextArea
           label={t.renames}
