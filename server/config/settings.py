@@ -9,6 +9,7 @@ import dj_database_url
 import platformdirs
 
 from server.config.secret import secret_key
+from server.config.storage import storages
 
 HERE = Path(__file__).parent
 DATA_DIR = (
@@ -83,6 +84,7 @@ DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = DATA_DIR / "files"
+STORAGES = storages()
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 DATA_UPLOAD_MAX_NUMBER_FILES = 500
