@@ -86,7 +86,9 @@ def check(trial: Trial, device: str, steps: int) -> bool:
 
     seconds(WARM_UP)
     speed = steps * trial.batch / seconds(steps)
-    first, last, error = losses[0].item(), losses[-1].item(), _error(network, photos[:2])
+    # Dropout makes any one step's loss a matter of luck.
+    first, last = losses[0].item(), torch.stack(losses[-5:]).mean().item()
+    error = _error(network, photos[:2])
     print(
         f"{trial.name}: {speed:.0f} photos per second; loss from {first:.3f} to {last:.3f}; "
         f"off the CPU's output by {error:.1e}"

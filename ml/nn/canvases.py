@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from ml.nn.draws import note_dealer
 from ml.nn.storage import allocate
 from ml.nn.windows import Size, sides
 
@@ -47,10 +48,11 @@ class Deck:
 
     def __init__(self, count: int, device: str) -> None:
         self._count, self._device = count, device
-        self._left = torch.empty(0, dtype=torch.long, device=device)
+        self.left = torch.empty(0, dtype=torch.long, device=device)
 
     def deal(self, count: int) -> Tensor:
-        while len(self._left) < count:
-            self._left = torch.cat([self._left, torch.randperm(self._count, device=self._device)])
-        dealt, self._left = self._left[:count], self._left[count:]
+        note_dealer(self)
+        while len(self.left) < count:
+            self.left = torch.cat([self.left, torch.randperm(self._count, device=self._device)])
+        dealt, self.left = self.left[:count], self.left[count:]
         return dealt

@@ -94,7 +94,9 @@ class ColorLessons:
             logits, features = network.late(self.views.draw(network, chosen)[0])
             return network.loss(logits, features, self.classes[chosen], weight)
 
-        validation = snapshots and self._validation(network, weight, schedule.steps, snapshots)
+        validation = None
+        if snapshots:
+            validation = self._validation(network, weight, snapshots)
         try:
             optimize(network, loss, schedule, progress, validation=validation, watch=watch)
         except Diverged as error:
@@ -123,18 +125,13 @@ class ColorLessons:
         logits, features = zip(*self.views.outputs(network, rows.tolist()), strict=True)
         return torch.cat(logits), torch.cat(features)
 
-    def _validation(
-        self, network: ColorNetwork, weight: float, steps: int, snapshots: Snapshots
-    ) -> Validation:
-        due = iter([*range(snapshots.every, steps, snapshots.every), steps])
+    def _validation(self, network: ColorNetwork, weight: float, snapshots: Snapshots) -> Validation:
         classes = self.classes[snapshots.rows]
 
-        def score() -> float:
+        def score() -> tuple[float, float]:
             logits, features = self._outputs(network, snapshots.rows)
             loss = network.loss(logits, features, classes, weight)
-            if snapshots.watch and loss.isfinite():
-                snapshots.watch(next(due), loss.item())
             # Center loss is also low where all the features have shrunk to nothing.
-            return -functional.cross_entropy(logits, classes).item()
+            return -functional.cross_entropy(logits, classes).item(), loss.item()
 
-        return Validation(score, snapshots.every, snapshots.patience)
+        return Validation(score, snapshots.every, snapshots.patience, snapshots.watch)

@@ -57,7 +57,7 @@ class WholePhotos:
         return total / len(self._rows)
 
     def _answered(self, network: nn.Module) -> Iterator[tuple[Tensor, Tensor]]:
-        for chosen in self._rows.split(AT_ONCE):
+        for chosen in torch.split(self._rows, AT_ONCE):
             pictures = self._canvases.plain(chosen)
             with torch.no_grad():
                 logits = network(pictures[:, :3])

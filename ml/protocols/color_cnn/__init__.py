@@ -21,8 +21,8 @@ PROTOCOL = Protocol(
     plans={
         Budget.QUICK: Plan(
             Folding(3),
-            150,
-            1.4,
+            120,
+            0.85,
             Message(
                 "Three folds in place of ten, 112 pixels in place of 224, and 15 epochs in place "
                 "of 100. The convolutions are frozen, and only the dense layers learn."
@@ -31,7 +31,7 @@ PROTOCOL = Protocol(
         Budget.STANDARD: Plan(
             Folding(5),
             200,
-            6,
+            4,
             Message(
                 "Five folds in place of ten, and 30 epochs in place of 100. The convolutions are "
                 "frozen, and only the dense layers learn."

@@ -35,7 +35,7 @@ from ml.protocols.folds import draw_folds, pick
 from ml.protocols.outline import Folding
 from ml.protocols.procedure import Findings, Procedure
 from ml.protocols.units import Bench, Results, Unit, Values
-from ml.recipes.center_loss import MOST_OF_A_CLASS, PAPER, WEIGHT_DECAY, Regime
+from ml.recipes.center_loss import FEWEST_STEPS, MOST_OF_A_CLASS, PAPER, WEIGHT_DECAY, Regime
 from ml.recipes.contract import Budget
 
 REGIMES = {
@@ -43,7 +43,7 @@ REGIMES = {
     Budget.STANDARD: Regime(224, frozen=True, epochs=30),
     Budget.FULL: PAPER,
 }
-SECONDS_PER_PHOTO = {Budget.QUICK: 0.004, Budget.STANDARD: 0.008, Budget.FULL: 4.0}
+SECONDS_PER_PHOTO = {Budget.QUICK: 0.003, Budget.STANDARD: 0.008, Budget.FULL: 4.0}
 CHECKED = Folding(share=0.2)
 WEIGHTS, TEST = "weights", "test"
 
@@ -198,9 +198,11 @@ class ColorCnn(Procedure):
             "rest, subsets of three sizes were balanced with turned and mirrored copies."
         )
         yield Message(
-            "Training ran for up to {epochs} epochs of SGD with a rate of up to {rate}, momentum "
-            "0.9, weight decay {decay} and batches of {batch}. The loss was softmax loss plus λ "
-            "times center loss, with centers updated at a rate of {center_rate}.",
+            "Training was given {epochs} epochs, and no fewer than {steps} steps, of SGD with a "
+            "rate of up to {rate}, momentum 0.9, weight decay {decay} and batches of {batch}. The "
+            "loss was softmax loss plus λ times center loss, with centers updated at a rate of "
+            "{center_rate}.",
+            steps=FEWEST_STEPS,
             epochs=self.regime.epochs,
             rate=self.regime.rate,
             decay=WEIGHT_DECAY,

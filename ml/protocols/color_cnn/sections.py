@@ -178,7 +178,7 @@ def _losses(results: Results, cell: Cell) -> Lines:
     curves = results.curves(cell.unit)
     names = {TRAINING: Message("training"), VALIDATION: Message("validation")}
     series = [Series(name, *np.transpose(curves[key])) for key, name in names.items()]
-    return Lines(series, Message("Step"), Message("Loss"))
+    return Lines(series, Message("Training step"), Message("Loss"))
 
 
 def _points(comparison: Comparison, cell: Cell, side: str) -> Scatter:

@@ -26,8 +26,8 @@ PROTOCOL = Protocol(
     plans={
         Budget.QUICK: Plan(
             Folding(2),
-            400,
-            0.9,
+            300,
+            0.7,
             Message(
                 "Two folds in place of ten, 128×96 pixels in place of 512×384, at most 80 steps "
                 "in place of 100 epochs, and ResNet-18 in place of ResNet-101 unless another "

@@ -79,7 +79,7 @@ def _examples(arms: Sequence[Arm]) -> Gallery:
 
 def _losses(trained: Sequence[Trained]) -> Figure:
     series = [Series(each.arm.name, *np.transpose(each.loss)) for each in trained]
-    chart = Lines(series, Message("Step"), Message("Loss"))
+    chart = Lines(series, Message("Training step"), Message("Loss"))
     return Figure(chart, Message("Training loss in the first fold."), "loss")
 
 

@@ -19,6 +19,9 @@ from ml.recipes.table import BUILT_IN
 from ml.recipes.training import train
 
 RECIPES = [(kind, name) for kind, names in BUILT_IN.items() for name in names]
+# The fissure recipes take a minute each, so tests/ml/fissures trains them with narrow networks.
+TRAINED = [each for each in RECIPES if each[1] not in ("ssd300", "fused-syndrome")]
+FROM_NO_WEIGHTS = {"two-stage-color", "genetic-svm", "lip-svm"}
 GOOD_ENOUGH = {Kind.MASK: 0.95, Kind.BOXES: 0.8, Kind.CHOICE: 0.8}
 NOTHING_TO_LEARN = {
     Kind.MASK: (Mask(200, 150, (200 * 150,)), "is empty"),
@@ -32,7 +35,7 @@ def dataset(drawn):
     return Dataset(drawn(train=20, validation=5, test=12))
 
 
-@pytest.fixture(scope="module", params=RECIPES, ids=[name for _, name in RECIPES])
+@pytest.fixture(scope="module", params=TRAINED, ids=[name for _, name in TRAINED])
 def folder(request, dataset, pretrained, tmp_path_factory):
     kind, name = request.param
     out = tmp_path_factory.mktemp("model")
@@ -59,7 +62,8 @@ def test_the_loaded_model_gives_the_scores_on_its_card(folder, model, unseen):
 
 
 def test_it_names_the_weights_that_it_started_from(folder):
-    assert Card.read(folder).trace.weights.startswith("timm/")
+    trace = Card.read(folder).trace
+    assert trace.weights.startswith("timm/") != (trace.recipe in FROM_NO_WEIGHTS)
 
 
 def test_its_files_are_flat_and_none_is_a_pickle(folder):

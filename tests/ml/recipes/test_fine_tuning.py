@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -12,12 +13,13 @@ from ml.evaluation.scores import Scores
 from ml.nn import augment, export
 from ml.nn.backbone import Backbone
 from ml.nn.weights import CONVNEXT
-from ml.recipes import network_recipe
+from ml.recipes import network_recipe, segtongue
 from ml.recipes.contract import Budget, Task
 from ml.recipes.model import Model
 from ml.recipes.network_recipe import STATE
 from ml.recipes.table import load_recipe
 from ml.recipes.training import train
+from tests.ml.protocols.tiny_networks import use_tiny_networks
 
 pytestmark = pytest.mark.usefixtures("pretrained")
 
@@ -47,6 +49,16 @@ def test_a_seed_gives_one_model_and_the_next_goes_on_from_it(briefly, tmp_path):
     torch.testing.assert_close(second, first, rtol=0, atol=0.003)
     assert later.settings["continued_from"] == trace.fingerprint
     assert later.settings["steps"] < trace.settings["steps"]
+
+
+def test_segtongue_goes_on_only_from_a_model_with_the_same_resnet(briefly, tmp_path, monkeypatch):
+    use_tiny_networks(monkeypatch, tmp_path / "weights")
+    for budget, effort in segtongue.EFFORT.items():
+        monkeypatch.setitem(segtongue.EFFORT, budget, replace(effort, most_steps=1))
+    briefly("first", recipe="segtongue", budget=Budget.QUICK)
+    for budget, continued in ((Budget.QUICK, True), (Budget.STANDARD, False)):
+        trace, _ = briefly(budget, recipe="segtongue", budget=budget, earlier=tmp_path / "first")
+        assert ("continued_from" in trace.settings) == continued
 
 
 def test_a_given_backbone_takes_the_place_of_the_public_weights(briefly, tmp_path):
