@@ -1,8 +1,10 @@
 """Uploads of photos, patient tables and labels. Each answers at once, with a result per item."""
 
+import json
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from django.core.validators import MaxLengthValidator
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema
 from rest_framework import exceptions, serializers
@@ -67,7 +69,13 @@ class JsonPart(serializers.JSONField):
         self.shape = shape
 
     def to_internal_value(self, data: Any) -> Any:
-        return self.shape.run_validation(super().to_internal_value(data))
+        try:
+            value = super().to_internal_value(data)
+            # JSON can spell half of a character, which no answer could quote.
+            json.dumps(value, ensure_ascii=False).encode()
+        except (RecursionError, UnicodeError):
+            self.fail("invalid")
+        return self.shape.run_validation(value)
 
 
 def text_field(**options: Any) -> serializers.CharField:
@@ -125,7 +133,7 @@ class OriginSerializer(MappingSerializer):
 class PhotoUploadSerializer(UploadSerializer, OriginSerializer):
     files = files_field(default=list)
     stored = JsonPart(
-        serializers.DictField(child=checksum_field()),
+        serializers.DictField(child=checksum_field(), validators=[MaxLengthValidator(500)]),
         help_text="{path: SHA-256} in place of files that `imports/stored` says the study has.",
     )
 

@@ -11,6 +11,7 @@ from server.api.imports import MessageField
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.exchange.regrouping import Effects, give_photo, merge_patients
+from server.labeling.blinding import check_visible
 from server.patients.models import Patient
 from server.patients.patients import LONGEST_CODE, LONGEST_SITE, correct
 from server.studies.models import Role
@@ -53,6 +54,9 @@ class PhotoPatientView(CorrectionView):
     def post(self, request: Request, study: str, photo: int) -> Response:
         """Give a photo to another patient, who moves to its split if that is nearer to train."""
         found = self.study.photos.get(pk=photo)
+        # Even a preview would tell a reader whose the photo is.
+        for case in found.cases.all():
+            check_visible(self.member, case)
         to, preview = self.recipient()
         return self.regrouped(give_photo(found, to, self.user, preview=preview), to)
 

@@ -119,9 +119,9 @@ class _Intake:
             flags = flag(photo, prepared, twins)
         note = _consent_note(photo.patient, facts)
         if self.importer.blind:
-            # Among a few flagged photos, the kind of flag would give a photo's name away.
-            return Result(arrival.name, Verdict.ADDED, note)
-        if photo.withheld:
+            # Among several photos, a flag would tell which of them has this name.
+            flags = flags if isinstance(self.origin.rule, OnePatient) else []
+        elif photo.withheld:
             note = Message("Withheld until you decide: it resembles a photo in another split.")
         return Result(arrival.name, Verdict.ADDED, note, flags=flags)
 

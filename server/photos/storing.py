@@ -40,5 +40,8 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
             yield photo
         kept = photo.pk is not None
     finally:
+        if photo.pk and not kept:
+            # A commit can succeed although its connection drops before the answer comes.
+            kept = Photo.objects.filter(pk=photo.pk, storage_id=photo.storage_id).exists()
         for suffix in () if kept else prepared.files:
             default_storage.delete(photo.file(suffix))

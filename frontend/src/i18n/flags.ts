@@ -4,8 +4,7 @@ import { formatNumber } from "./format";
 export const t = catalog({
   en: {
     title: "Flags",
-    about:
-      "Photos that may be unfit to read, or in the study twice. They stay in use until you exclude them.",
+    about: "Photos that may be unfit to read, or in the study twice. Unless withheld, they stay in use.",
     states: { open: "To decide", kept: "Kept", excluded: "Excluded" },
     kinds: {
       blurry: "Blurry",
@@ -58,7 +57,7 @@ export const t = catalog({
   },
   zh: {
     title: "标记",
-    about: "可能不适合判读或重复录入的照片。在被排除之前，它们仍照常使用。",
+    about: "可能不适合判读或重复录入的照片。除标为“暂不使用”的以外，仍照常使用。",
     states: { open: "待处理", kept: "已保留", excluded: "已排除" },
     kinds: {
       blurry: "模糊",

@@ -13,7 +13,9 @@ CONSENT = ("--consent", "label,train,share", "--consent-ref", "form 1")
 
 
 def photo(seed):
-    return encode_png(np.random.default_rng(seed).integers(0, 256, (HEIGHT, WIDTH, 3), np.uint8))
+    # A stream of its own, so that it never equals a photo that a `Clinic` makes.
+    rng = np.random.default_rng([seed, 1])
+    return encode_png(rng.integers(0, 256, (HEIGHT, WIDTH, 3), np.uint8))
 
 
 def write(folder, files):

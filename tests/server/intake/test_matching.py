@@ -80,6 +80,14 @@ def test_a_listing_that_is_none_is_refused(lead, listing):
     upload(lead, "imports/photos/preview", 400, listing=SimpleUploadedFile("l.json", listing))
 
 
+@pytest.mark.parametrize(
+    "columns", ["{", "[]", '{"a": []}', '{"\\ud800": ""}', "[" * 5000], ids=len
+)
+def test_a_mapping_that_is_none_is_refused(lead, columns):
+    table = SimpleUploadedFile("t.csv", b"patient\nA\n")
+    upload(lead, "imports/patients/preview", 400, table=table, columns=columns)
+
+
 def test_after_a_break_a_stored_photo_is_only_named_and_still_gets_its_consent(clinic, lead):
     sent, unsent = fingerprint(photo(1)), fingerprint(photo(2))
     upload(lead, "imports/photos", files=SimpleUploadedFile("a.png", photo(1)))

@@ -93,6 +93,14 @@ def test_giving_a_photo_away_cannot_undo_a_withdrawal(shop, command):
     assert patient_of(photo) == photo.patient
 
 
+def test_a_reader_cannot_find_out_whose_a_photo_is_by_trying_to_give_it_away(shop):
+    photo, other = shop.photo(), shop.photo()
+    reader = shop.person("Wu", "coordinator", "physician")
+    guesses = [{"patient": one.patient.code, "preview": True} for one in (photo, other)]
+    right, wrong = (reader.post(f"photos/{photo.pk}/patient", guess, 400) for guess in guesses)
+    assert right == wrong
+
+
 def test_a_code_is_corrected_unless_it_is_or_was_another_patients(shop, command):
     gone, kept, third = shop.photo(), shop.photo(), shop.photo()
     merge(command, gone, kept)

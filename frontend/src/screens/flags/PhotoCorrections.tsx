@@ -16,7 +16,7 @@ export function PhotoCorrections({ photo, onChanged }: { photo: Schemas["Photo"]
       {study.holds("lead", "coordinator") && (
         <div class="row">
           <Decide photos={[photo]} onDecided={onChanged} />
-          <Regroup subject={{ photo: photo.id }} onDone={onChanged} />
+          {photo.patient && <Regroup subject={{ photo: photo.id }} onDone={onChanged} />}
           {noted && (
             <a href={withQuery(study.url("flags"), { state: "all", photo: String(photo.id) })}>{t.title}</a>
           )}

@@ -43,9 +43,12 @@ export function Regroup({ subject, label, to = "", onDone }: Props) {
         });
   const action = useAction(async () => {
     const answer = await ok(send({ patient: code ?? "", preview: !effects }));
-    if (!effects) return setEffects(answer.effects);
-    enter();
-    onDone(answer.patient);
+    if (effects) {
+      enter();
+      onDone(answer.patient);
+    } else {
+      setEffects(answer.effects);
+    }
   });
   return (
     <>

@@ -61,8 +61,8 @@ function Patients({ preview }: { preview: Preview }) {
     }
     return [...byCode];
   }, [preview]);
-  const refusals = preview.results.flatMap(
-    ({ verdict, message }) => (verdict === "refused" && message) || [],
+  const refusals = preview.results.flatMap(({ verdict, message }) =>
+    verdict === "refused" && message ? [message] : [],
   );
   return (
     <>

@@ -41,7 +41,8 @@ export function TableMapping({ table, preview, mapping, onChange }: Props) {
     const question = questions.find(({ key }) => key === target);
     const known = (question ?? attributes.find(({ key }) => key === target))?.options;
     // A new attribute's options are the column's own words.
-    if (!known) return [...new Set(values.flatMap(({ option }) => option || []))].map((key) => [key, key]);
+    if (!known)
+      return [...new Set(values.flatMap(({ option }) => (option ? [option] : [])))].map((key) => [key, key]);
     const offered = named(known.filter(({ retired }) => !retired));
     return question ? [...offered, ["cannot_assess", base.cannotAssess]] : offered;
   }

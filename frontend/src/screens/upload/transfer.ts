@@ -85,7 +85,8 @@ export class Transfer {
   }
 
   private async sendBatch(batch: Picked[]): Promise<void> {
-    const judge = async (one: Picked) => (!isZip(one) && this.foreseen.get(one.path)) || ownRefusal(one);
+    const judge = async (one: Picked) =>
+      (isZip(one) ? undefined : this.foreseen.get(one.path)) ?? ownRefusal(one);
     const own = (await Promise.all(batch.map(judge))).flat();
     const sendable = batch.filter(({ path }) => !own.some((result) => result.file === path));
     const [before, weight] = [this.shareDone(), (SHARE_FOR_SENDING * totalBytes(batch)) / this.bytes];
