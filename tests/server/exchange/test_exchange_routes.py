@@ -88,7 +88,7 @@ def test_an_uploader_who_reads_cannot_tell_ids_from_names(clinic, reading_lead):
     assert [p.name for p in clinic.study.photos.order_by("pk")][2:] != list(files)
     copy = upload(reading_lead, "photos", {"copy.png": files["00.png"]})
     assert copy["results"] == [
-        {"file": "copy.png", "row": None, "verdict": "skipped", "message": None}
+        {"file": "copy.png", "row": None, "verdict": "skipped", "message": None, "flags": []}
     ]
     report = upload(reading_lead, "labels", {"t.csv": b"photo,color\na,red\n"}, standing="final")
     assert "x/a" not in refusals(report)[0]
