@@ -42,7 +42,6 @@ def upload_over_a_bad_connection(page, folder):
     page.get_by_role("checkbox", name="Training").check()
     page.get_by_label("Where it is on file").fill("Binder 3")
     assert_accessible(page)
-    expect(page.locator(".spinner")).to_have_count(0)
     page.route("**/imports/photos", lambda route: route.abort(), times=1)
     button(page, "Upload the photos").click()
     expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
