@@ -14,17 +14,17 @@ def main(queue: str, device: str, job_id: str | None = None) -> None:
     start_django()
 
     from server.jobs.models import Queue
+    from workers.patience import stopping
+    from workers.runner import bound_transactions, run_alone
 
+    bound_transactions()
     if job_id is None:
         from workers.app import QueueWorker
 
         QueueWorker(Queue(queue), device).serve()
     else:
-        from workers.context import stopping
-        from workers.runner import run
-
         on_stop_signal(stopping.set)
-        run(int(job_id), Queue(queue), device)
+        run_alone(int(job_id), Queue(queue), device)
 
 
 if __name__ == "__main__":

@@ -1,28 +1,44 @@
-"""The Celery worker: one queue, one job at a time, with the sweeper beside it."""
+"""The Celery worker: one queue, one job at a time, with the sweeper beside it.
 
+It chooses its jobs from their table. A message makes it look at once, and else it looks each
+second, so jobs run while the broker is down.
+"""
+
+import logging
 import os
 import socket
+import threading
 import time
+from dataclasses import asdict
 
 from celery.exceptions import WorkerShutdown
 from django.conf import settings
-from django.db import connection
+from django.db.models import F
 from django.db.models.functions import Now
 
 from server.analysis.segmenting import tend_segmenters
 from server.clicks.embeddings import discard_stale_embeddings
 from server.evaluations.sharing import help_a_run
 from server.jobs import sweeper
-from server.jobs.broker import RUN_JOB, celery_app
+from server.jobs.attempts import Attempt
+from server.jobs.broker import WAKE, celery_app
 from server.jobs.models import Queue, Worker
 from server.jobs.processes import on_stop_signal
+from server.jobs.scheduling import Fleet
+from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.loop import start_due_training
 from server.registry.proposing import tend_live_models
 from server.selection.runs import rank_due_queues, start_due_survey
 from server.withdrawal.finishing import resume_erasures
 from workers import runner
-from workers.context import stopping
-from workers.periodic import every_beat
+from workers.hardware import find_device, measure_load
+from workers.local_files import clear_disk, make_cache
+from workers.patience import stopping
+from workers.periodic import every_beat, surviving
+
+SECONDS_BETWEEN_LOOKS = 1
+
+logger = logging.getLogger(__name__)
 
 
 class QueueWorker:
@@ -30,28 +46,37 @@ class QueueWorker:
         self.queue = queue
         self.device = device
         self.name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-        self._busy = False
-        self._swept_at = time.time()
+        self._found = find_device(device)
+        self._working = threading.Lock()
+        self._busy = self._woken = False
+        self._swept_at = self._trusts_leases_from = time.time()
 
     def serve(self) -> None:
         """Take jobs until Ctrl-C or SIGTERM, which hand a running job back to its queue."""
         on_stop_signal(self._stop)
         app = celery_app()
 
-        @app.task(name=RUN_JOB)
-        def run_job(job_id: int) -> None:
-            self._busy = True
+        @app.task(name=WAKE)
+        def wake() -> None:
+            self._woken = True
             try:
-                runner.run(job_id, self.queue, self.device)
+                with surviving():
+                    self._work()
             finally:
-                self._busy = False
-                connection.close()
+                self._woken = False
                 if stopping.is_set():
                     raise WorkerShutdown(0)
 
         try:
-            self._sweep()
-            with every_beat(self._sweep), every_beat(self._find_work):
+            with surviving():
+                self._report()
+                self._sweep()
+            with (
+                every_beat(self._report),
+                every_beat(self._sweep),
+                every_beat(self._find_work),
+                every_beat(self._work, SECONDS_BETWEEN_LOOKS),
+            ):
                 app.WorkController(
                     hostname=self.name,
                     queues=[self.queue.value],
@@ -64,14 +89,36 @@ class QueueWorker:
                     without_heartbeat=True,
                 ).start()
         finally:
-            Worker.objects.filter(name=self.name).delete()
+            with surviving():
+                Worker.objects.filter(name=self.name).delete()
 
     def _stop(self) -> None:
         if stopping.is_set():
             return
         stopping.set()
-        if not self._busy:
+        if not self._woken:
             raise WorkerShutdown(0)
+
+    def _work(self) -> None:
+        """Run jobs until none is left for this worker."""
+        with self._working:
+            while not stopping.is_set() and (taken := self._take()):
+                self._busy = True
+                try:
+                    runner.run(taken, self.queue, self.device)
+                finally:
+                    self._busy = False
+
+    def _take(self) -> Attempt | None:
+        this = Worker(name=self.name, gpu=self._found.gpu)
+        while job := Fleet.of(self.queue).next_job(this):
+            if not clear_disk():
+                logger.warning("The worker takes no job until its old files can be deleted.")
+                return None
+            make_cache()
+            if attempt := Attempt.claim(job.pk, self.name, this.gpu if job.heavy else ""):
+                return attempt
+        return None
 
     def _find_work(self) -> None:
         """Start the jobs that nobody has to ask for."""
@@ -81,19 +128,26 @@ class QueueWorker:
             tend_live_models()
             tend_segmenters()
             rank_due_queues()
-        elif not (self._busy or start_due_training() or help_a_run()):
+        # A retrain is queued even while all are busy, so that a long job gives way to it.
+        elif not (start_due_training() or self._busy or help_a_run()):
             start_due_survey()
 
+    def _report(self) -> None:
+        facts = {"queue": self.queue, "seen_at": Now()}
+        facts |= asdict(self._found) | asdict(measure_load(settings.DATA_DIR))
+        this, _ = Worker.objects.update_or_create(name=self.name, defaults=facts)
+        if clear_disk():
+            Worker.objects.filter(pk=this.pk).update(cleared_at=F("seen_at"))
+
     def _sweep(self) -> None:
-        Worker.objects.update_or_create(
-            name=self.name, defaults={"queue": self.queue, "device": self.device, "seen_at": Now()}
-        )
-        # When a laptop wakes or the database returns, every lease looks expired. One beat lets
-        # those who are alive renew theirs.
-        if time.time() - self._swept_at < settings.JOB_LEASE_SECONDS / 2:
+        # When a laptop wakes or the database returns, every lease looks expired. Those who are
+        # alive get the time to connect again and renew theirs.
+        is_heard = Worker.objects.alive().filter(name=self.name).exists()
+        now, lease = time.time(), settings.JOB_LEASE_SECONDS
+        if now - self._swept_at > lease / 2 or not is_heard:
+            self._trusts_leases_from = now + lease
+        self._swept_at = now
+        if now >= self._trusts_leases_from:
             sweeper.reclaim_expired()
-        self._swept_at = time.time()
+        discard_stale_checkpoints()
         sweeper.discard_leftovers()
-        # A job that is queued while a worker for it stands idle has lost its message.
-        if not self._busy:
-            sweeper.resend(self.queue)

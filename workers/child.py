@@ -22,11 +22,18 @@ def main(job_id: int, number: int, device: str) -> None:
     end_with_parent()
     start_django()
 
+    from server.config.outages import outage
     from server.jobs.attempts import Attempt, Interrupted
-    from workers.runner import call_handler
+    from workers.runner import OUTAGE, bound_transactions, call_handler
 
-    with suppress(Interrupted):
-        call_handler(Attempt(job_id, number), device)
+    bound_transactions()
+    try:
+        with suppress(Interrupted):
+            call_handler(Attempt(job_id, number), device)
+    except Exception as error:
+        if outage(error):
+            sys.exit(OUTAGE)
+        raise
 
 
 if __name__ == "__main__":

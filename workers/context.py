@@ -1,32 +1,29 @@
 """What a handler is given: its job, and the only ways to leave anything behind."""
 
-import logging
-import threading
 import time
 import uuid
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import OperationalError, connection
 
 from ml.messages import Message
 from server.jobs.attempts import Attempt, Interrupted
 from server.jobs.models import Job, PendingFile
 from server.jobs.queueing import discard
+from workers.patience import patiently, stopping
 
 SECONDS_BETWEEN_REPORTS = 0.25
 
-logger = logging.getLogger(__name__)
-
-# Set when this process has been asked to stop.
-stopping = threading.Event()
-
 
 class JobContext:
-    """Implements `Progress`. Once the attempt has lost its job, its methods raise `Interrupted`."""
+    """Implements `Progress`. Once the attempt has lost its job, its methods raise `Interrupted`.
+
+    Outside a transaction they wait out a short outage, so the work only pauses.
+    """
 
     def __init__(self, attempt: Attempt, device: str) -> None:
         job = Job.objects.select_related("study", "started_by").get(pk=attempt.job_id)
@@ -46,19 +43,13 @@ class JobContext:
             raise Interrupted
         if step.template == self._reported_step and time.monotonic() < self._quiet_until:
             return
-        try:
-            self.attempt.renew(progress=min(max(0, float(done)), 1), step=step.to_json())
-        except OperationalError as error:
-            if connection.in_atomic_block:
-                raise
-            # Hours of training are worth more than one report.
-            logger.warning("Job %s could not report its progress: %s", self.id, error)
-            connection.close()
+        share = min(max(0, float(done)), 1)
+        patiently(partial(self.attempt.renew, progress=share, step=step.to_json()))
         self._reported_step = step.template
         self._quiet_until = time.monotonic() + SECONDS_BETWEEN_REPORTS
 
     def log(self, line: Message) -> None:
-        self.attempt.log(line)
+        patiently(partial(self.attempt.log, line))
 
     def transaction(self) -> AbstractContextManager[None]:
         """A transaction for work that is worth keeping even if the job never finishes."""
@@ -70,19 +61,26 @@ class JobContext:
         Call this outside a transaction, or a crash would roll back the note that finds the file.
         """
         name = f"{folder}/{uuid.uuid4().hex}{path.suffix}"
-        with self.attempt.fenced():
-            PendingFile.objects.create(job_id=self.id, attempt=self.attempt.number, name=name)
-        with path.open("rb") as content:
-            default_storage.save(name, File(content))
-        if not self.attempt.held.exists():
+
+        def note() -> None:
+            with self.attempt.fenced():
+                PendingFile.objects.create(job_id=self.id, attempt=self.attempt.number, name=name)
+
+        def copy() -> None:
+            with path.open("rb") as content:
+                default_storage.save(name, File(content))
+
+        patiently(note)
+        patiently(copy)
+        if not patiently(self.attempt.held.exists):
             # The sweeper may have looked for the file before it was there.
-            default_storage.delete(name)
+            discard([name])
             raise Interrupted
         return name
 
     def forgive_crashes(self) -> None:
         """A job that keeps getting further does not keep crashing, however often it is killed."""
-        self.attempt.renew(crashes=0)
+        self.attempt.renew(crashes=0, outages=0)
 
     def keep(self, name: str) -> None:
         """Let a stored file outlive this attempt. Call it in the transaction that records it."""
@@ -94,7 +92,7 @@ class JobContext:
 
     def give_way(self, reason: Message) -> NoReturn:
         """End this attempt, and queue the job behind those that wait."""
-        self.attempt.hand_back(reason)
+        patiently(partial(self.attempt.hand_back, reason))
         raise Interrupted
 
     def finishing(self) -> AbstractContextManager[dict[str, Any]]:

@@ -1,10 +1,7 @@
 """Showing a unit's progress and loss curves while it runs."""
 
-import logging
 import time
 from collections import defaultdict
-
-from django.db import OperationalError, connection
 
 from ml.messages import Message
 from ml.progress import Progress
@@ -12,10 +9,9 @@ from ml.protocols.units import Curve
 from server.evaluations import units
 from server.evaluations.models import Unit
 from workers.context import JobContext
+from workers.patience import patiently
 
 SECONDS_BETWEEN_NOTES = 1
-
-logger = logging.getLogger(__name__)
 
 
 class UnitWatcher:
@@ -43,12 +39,10 @@ class UnitWatcher:
     def _tell(self) -> None:
         if time.monotonic() < self._quiet_until:
             return
-        try:
-            with self._job.transaction():
-                units.note(self._unit, self._done, self._curves)
-            self._whole.advance(units.standing(self._unit.run).progress, self._step)
-        except OperationalError as error:
-            # A unit is worth more than one note.
-            logger.warning("Job %s could not report its progress: %s", self._job.id, error)
-            connection.close()
+        self._whole.advance(patiently(self._note), self._step)
         self._quiet_until = time.monotonic() + SECONDS_BETWEEN_NOTES
+
+    def _note(self) -> float:
+        with self._job.transaction():
+            units.note(self._unit, self._done, self._curves)
+        return units.standing(self._unit.run).progress

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
 
 import torch
 from torch import Tensor, nn
 
+from ml import resuming
 from ml.messages import Diverged, Message, Refusal
+from ml.nn.checkpoints import Checkpoints, State, learned, random_state, set_random_state
 from ml.nn.device import half_precision
+from ml.nn.draws import Dealer, noting_dealers
 from ml.progress import Progress, Watch
 
 REPORT_EVERY = 10
@@ -68,20 +70,14 @@ class Schedule:
 class Validation:
     """Keeps the state with the highest `score`, which is asked for `every` so many steps.
 
-    Training stops once `patience` scores in a row were no better.
+    Training stops once `patience` scores in a row were no better. A score may come paired with a
+    loss, which `watch` is told.
     """
 
-    score: Callable[[], float]
+    score: Callable[[], float | tuple[float, float]]
     every: int
     patience: int | None = None
-
-
-class Checkpoints(Protocol):
-    def restore(self, optimizer: torch.optim.Optimizer) -> list[float]:
-        """Put the network and the optimizer back as they were, and give the curve so far."""
-
-    def offer(self, optimizer: torch.optim.Optimizer, curve: list[float]) -> None:
-        """Is called at each point from which training could go on."""
+    watch: Watch | None = None
 
 
 def optimize(
@@ -89,52 +85,131 @@ def optimize(
     loss: Loss,
     schedule: Schedule,
     progress: Progress,
-    checkpoints: Checkpoints | None = None,
     *,
     validation: Validation | None = None,
     watch: Watch | None = None,
 ) -> list[float]:
-    """Train in place, on the network's device. Returns the mean loss of every few steps."""
-    device = next(network.parameters()).device
+    """Train in place, on the network's device. Returns the mean loss of every few steps.
+
+    Inside `ml.resuming.resumable` it writes checkpoints, and goes on from the last.
+    """
+    resumption = resuming.current.get()
+    checkpoints = Checkpoints(resumption, network, schedule) if resumption else None
     torch.backends.cudnn.benchmark = True
     network.to(memory_format=torch.channels_last).train()
-    optimizer = _optimizer(network, schedule)
-    curve = checkpoints.restore(optimizer) if checkpoints else []
-    first = len(curve) * REPORT_EVERY
-    rates = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: schedule.pace.at((first + step) / schedule.steps)
-    )
-    gradients = _Gradients(network, device, schedule.batch, progress)
-    best = _Best(network, validation) if validation else None
-    recent: list[Tensor] = []
-    for step in range(first, schedule.steps):
-        recent.append(gradients.compute(loss, step))
-        gradients.apply(optimizer, schedule.clip)
-        rates.step()
-        last = step + 1 == schedule.steps
-        # Reading a loss makes a graphics card wait, so it is not done at every step.
-        if len(recent) == REPORT_EVERY or last:
-            curve.append(torch.stack(recent).mean().item())
-            recent.clear()
-            if not math.isfinite(curve[-1]):
-                raise Diverged(
-                    "Training diverged at step {step}. Train again with another seed.",
-                    step=step + 1,
-                )
-            if watch:
-                watch(step + 1, curve[-1])
-            if checkpoints:
-                checkpoints.offer(optimizer, curve)
-            progress.advance(
-                (step + 1) / schedule.steps,
-                Message("Training: step {step} of {steps}", step=step + 1, steps=schedule.steps),
-            )
-        if best and best.is_past(step + 1, last):
-            break
-    if best:
-        network.load_state_dict(best.state)
+    training = _Training(network, loss, schedule, progress, validation, watch)
+    if checkpoints and (state := checkpoints.last(progress)):
+        training.restore(state)
+    while not training.finished:
+        training.take_step()
+        if checkpoints:
+            checkpoints.offer(training.state, finished=training.finished)
+        training.report()
     network.to(memory_format=torch.contiguous_format).eval()
-    return curve
+    return training.curve
+
+
+class _Training:
+    """All that moves while a network trains."""
+
+    def __init__(
+        self,
+        network: nn.Module,
+        loss: Loss,
+        schedule: Schedule,
+        progress: Progress,
+        validation: Validation | None,
+        watch: Watch | None,
+    ) -> None:
+        self.network, self.loss, self.schedule = network, loss, schedule
+        self.progress, self.watch = progress, watch
+        self.device = next(network.parameters()).device
+        self.optimizer = _optimizer(network, schedule)
+        self.rates = [group["lr"] for group in self.optimizer.param_groups]
+        self.gradients = _Gradients(network, self.device, schedule.batch, progress)
+        self.best = _Best(network, validation) if validation else None
+        self.step, self.finished = 0, schedule.steps == 0
+        self.curve: list[float] = []
+        self.recent: list[Tensor] = []
+        self.dealers: list[Dealer] = []
+
+    def take_step(self) -> None:
+        pace = self.schedule.pace.at(self.step / self.schedule.steps)
+        for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
+            group["lr"] = rate * pace
+        self.recent.append(self._learn_from_a_batch())
+        self.gradients.apply(self.optimizer, self.schedule.clip)
+        self.step += 1
+        last = self.step == self.schedule.steps
+        # Reading a loss makes a graphics card wait, so it is not done at every step.
+        if len(self.recent) == REPORT_EVERY or last:
+            self._extend_curve(torch.stack(self.recent).mean().item())
+            self.recent.clear()
+        self.finished = bool(self.best and self.best.is_past(self.step, last)) or last
+        if self.finished and self.best:
+            self.network.load_state_dict(self.best.state, strict=False)
+
+    def report(self) -> None:
+        if not self.recent:
+            step, steps = self.step, self.schedule.steps
+            told = Message("Training: step {step} of {steps}", step=step, steps=steps)
+            self.progress.advance(step / steps, told)
+
+    def state(self) -> State:
+        going_on = not self.finished
+        return {
+            "step": self.step,
+            "finished": self.finished,
+            "network": learned(self.network),
+            "curve": self.curve,
+            "recent": self.recent,
+            "random": random_state(self.device),
+            "dealers": [dealer.left for dealer in self.dealers],
+            "checked": self.best.losses if self.best else [],
+            "best": going_on and self.best and (self.best.state, self.best.score, self.best.misses),
+            "optimizer": going_on and self.optimizer.state_dict(),
+            "scaler": self.gradients.scaler.state_dict(),
+        }
+
+    def restore(self, state: State) -> None:
+        # One batch shows who deals for this loss. All else that it moves is set below.
+        self._learn_from_a_batch()
+        for dealer, left in zip(self.dealers, state["dealers"], strict=True):
+            dealer.left = left.to(dealer.left.device)
+        self.network.load_state_dict(state["network"], strict=False)
+        set_random_state(state["random"], self.device)
+        self.step, self.finished = state["step"], state["finished"]
+        self.recent = [loss.to(self.device) for loss in state["recent"]]
+        for loss in state["curve"]:
+            self._extend_curve(loss)
+        if self.best:
+            for step, loss in state["checked"]:
+                self.best.note(step, loss)
+        if self.finished:
+            return
+        self.optimizer.load_state_dict(state["optimizer"])
+        if state["scaler"]:
+            self.gradients.scaler.load_state_dict(state["scaler"])
+        if self.best:
+            self.best.state, self.best.score, self.best.misses = state["best"]
+        self.progress.log(Message("Going on from the last checkpoint."))
+
+    def _learn_from_a_batch(self) -> Tensor:
+        with noting_dealers() as dealers:
+            loss = self.gradients.compute(self.loss, self.step)
+        if self.step == 0:
+            self.dealers = dealers
+        return loss
+
+    def _extend_curve(self, loss: float) -> None:
+        self.curve.append(loss)
+        step = min(REPORT_EVERY * len(self.curve), self.schedule.steps)
+        if not math.isfinite(loss):
+            raise Diverged(
+                "Training diverged at step {step}. Train again with another seed.", step=step
+            )
+        if self.watch:
+            self.watch(step, loss)
 
 
 def _optimizer(network: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
@@ -166,7 +241,8 @@ class _Best:
 
     def __init__(self, network: nn.Module, validation: Validation) -> None:
         self.network, self.validation = network, validation
-        self.state = network.state_dict()
+        self.state: dict[str, Tensor] = {}
+        self.losses: list[tuple[int, float]] = []
         self.score, self.misses = -math.inf, 0
 
     def is_past(self, step: int, last: bool) -> bool:
@@ -177,10 +253,18 @@ class _Best:
         with torch.no_grad():
             score = self.validation.score()
         self.network.train()
+        if isinstance(score, tuple):
+            score, loss = score
+            self.note(step, loss)
         self.misses += 1
         if score > self.score:
-            self.state, self.score, self.misses = deepcopy(self.network.state_dict()), score, 0
+            self.state, self.score, self.misses = deepcopy(learned(self.network)), float(score), 0
         return self.misses == self.validation.patience
+
+    def note(self, step: int, loss: float) -> None:
+        self.losses.append((step, loss))
+        if self.validation.watch and math.isfinite(loss):
+            self.validation.watch(step, loss)
 
 
 class _Gradients:

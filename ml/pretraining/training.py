@@ -13,7 +13,6 @@ from ml.dataset.samples import Sample
 from ml.messages import Message
 from ml.nn.device import choose_device, describe_device
 from ml.nn.loop import Schedule, optimize
-from ml.pretraining.checkpoints import CheckpointFile, Keeper
 from ml.pretraining.matching import Matcher, MatchingLessons
 from ml.pretraining.plan import Plan
 from ml.progress import Progress, Silent
@@ -35,7 +34,6 @@ def pretrain(
     seed: int = 0,
     device: str = "auto",
     start: Path | None = None,
-    keeper: Keeper | None = None,
     progress: Progress | None = None,
 ) -> tuple[Trace, list[float]]:
     """Write the backbone to `out`, with its trace inside. Gives the trace and the loss curve.
@@ -56,14 +54,8 @@ def pretrain(
     schedule = Schedule(plan.steps, plan.batch, HEAD_RATE, plan.backbone_rate)
     settings = {"photos": len(samples), "side": plan.side, **asdict(schedule)}
     weights = network.backbone.weights
-    run = json.dumps([fingerprint, METHOD, seed, weights, settings])
-    curve = optimize(
-        network,
-        partial(lessons.loss, network),
-        schedule,
-        Stage(progress, READING_SHARE, 1),
-        CheckpointFile(keeper, run, network, progress) if keeper else None,
-    )
+    loss = partial(lessons.loss, network)
+    curve = optimize(network, loss, schedule, Stage(progress, READING_SHARE, 1))
 
     machine = describe_device(device)
     trace = Trace(fingerprint, METHOD, plan.budget, seed, weights, settings, versions(), machine)

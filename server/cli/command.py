@@ -8,10 +8,12 @@ from typing import Any
 
 import click
 from django.core.serializers.json import DjangoJSONEncoder
+from django.db import Error as DatabaseError
 from rich.console import Console, RenderableType
 
 from ml.messages import Message, Refusal
 from server.config.bootstrap import prepare_data
+from server.config.outages import StoreAway, outage
 
 # Markup is off, so that a photo named "[red].jpg" or ":smile:.jpg" prints as it is.
 stdout = Console(markup=False, emoji=False, highlight=False)
@@ -48,6 +50,12 @@ class Command(click.Command):
             outcome = _refused(refusal.message)
         except OSError as error:
             outcome = _refused(Message("The system refused: {cause}", cause=str(error)))
+        except (DatabaseError, StoreAway) as error:
+            if not (found := outage(error)):
+                raise
+            outcome = _refused(
+                Message("{cause} Put that right, and try again.", cause=found.message)
+            )
         if as_json:
             click.echo(json.dumps(outcome.data, cls=_Encoder, indent=2))
         else:

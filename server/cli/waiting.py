@@ -3,6 +3,8 @@
 import time
 from contextlib import ExitStack, suppress
 
+from django.db.models.functions import Now
+
 from ml.messages import Message, Refusal
 from ml.progress import Progress
 from server.cli.progress import progress_bar
@@ -35,6 +37,7 @@ def _follow(job: Job, progress: Progress) -> None:
     last_line = 0
     own_worker: Child | None = None
     attempt_before = 0
+    due = Job.objects.filter(pk=job.pk, state=State.QUEUED, due_at__lte=Now())
     with ExitStack() as workers:
         while True:
             own_has_ended = own_worker is not None and own_worker.exit_status() is not None
@@ -51,7 +54,8 @@ def _follow(job: Job, progress: Progress) -> None:
                 own_worker = None
             if not Worker.objects.alive().filter(queue=job.queue).exists():
                 reclaim_expired()
-                if own_worker is None and job.state == State.QUEUED:
+                if own_worker is None and due.exists():
+                    job.refresh_from_db()
                     own_worker = workers.enter_context(Child("workers", job.queue, "auto", job.pk))
                     attempt_before = job.attempt
             time.sleep(SECONDS_BETWEEN_LOOKS)

@@ -14,6 +14,8 @@ from server.config.language import say
 SECONDS_TO_RETRY = 5
 # Libraries in Rust and C++, and SQLite, give the system's error as text alone.
 _FULL = ("No space left on device", "database or disk is full", "not enough space on the disk")
+# A transaction that stood still for too long, and a server that has become a replica.
+_POSTGRES_AWAY = ("25P03", "25006")
 _SQLITE_AWAY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_IOERR", "SQLITE_CANTOPEN")
 
 
@@ -58,6 +60,8 @@ def _is_database_away(error: BaseException) -> bool:
     # SQLite reports a mistake in a query as an operational error too.
     if name := getattr(error.__cause__, "sqlite_errorname", None):
         return bool(name.startswith(_SQLITE_AWAY))
+    if getattr(error, "sqlstate", None) in _POSTGRES_AWAY:
+        return True
     return isinstance(error, OperationalError | InterfaceError)
 
 

@@ -13,6 +13,7 @@ from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
+from server.config.file_cache import FileCache
 from server.config.outages import StoreAway
 from server.config.storage import StoredFile
 
@@ -49,6 +50,8 @@ def _asking(name: str = "") -> Iterator[None]:
 
 
 class BucketStorage(S3Storage):  # type: ignore[misc]
+    cache: FileCache | None = None
+
     def __init__(self, **options: Any) -> None:
         parts = TransferConfig(BYTES_A_PART, multipart_chunksize=BYTES_A_PART, use_threads=False)
         super().__init__(client_config=_CLIENT, transfer_config=parts, **options)
@@ -64,9 +67,15 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def _open(self, name: str, mode: str = "rb") -> "File[bytes]":
         """Fetch it whole, in one request, so that no later read can fail."""
+        if self.cache and (cached := self.cache.open(name)):
+            return File(cached, name)
         copy = SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115 (The caller closes it.)
         with _asking(name), self.bucket.Object(self._normalize_name(name)).get()["Body"] as body:
             shutil.copyfileobj(body, copy, 2**20)
+        if self.cache:
+            size = copy.tell()
+            copy.seek(0)
+            self.cache.add(name, copy, size)
         copy.seek(0)
         return File(copy, name)
 

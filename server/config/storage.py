@@ -15,6 +15,9 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import FileSystemStorage, default_storage
 
+from server.config.file_cache import FileCache
+
+CACHE_GB = 10
 S3_FORM = "s3://KEY:SECRET@BUCKET/PREFIX?endpoint=https://HOST:PORT&region=REGION"
 
 
@@ -27,6 +30,9 @@ class StoredFile:
 
 class Store(Protocol):
     """What Glossa needs beyond Django's `Storage`."""
+
+    cache: FileCache | None
+    """Workers set it. A folder has no use for one."""
 
     def starting_with(self, prefix: str) -> Iterator[StoredFile]:
         """Every file whose name starts so, at any depth, in no promised order."""
@@ -78,10 +84,20 @@ class FolderStorage(FileSystemStorage):
 
 def storages(environment: Mapping[str, str] = os.environ) -> dict[str, Any]:
     """The `STORAGES` setting. Its errors never quote the address, which may hold a secret."""
+    cache_bytes(environment)
     return {
         "default": _backend(environment),
         "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
     }
+
+
+def cache_bytes(environment: Mapping[str, str] = os.environ) -> int:
+    """The most that a worker keeps of the files in an S3 store. Those in a folder need no cache."""
+    try:
+        most = max(0, int(float(environment.get("GLOSSA_CACHE_GB") or CACHE_GB) * 1e9))
+    except (ValueError, OverflowError):
+        raise ImproperlyConfigured("GLOSSA_CACHE_GB must be a number, such as 10.") from None
+    return most if environment.get("GLOSSA_STORAGE_URL", "").startswith("s3://") else 0
 
 
 def _backend(environment: Mapping[str, str]) -> dict[str, Any]:

@@ -150,8 +150,9 @@ def _begin(run: Run, by: User | None) -> Run:
 
 def _enqueue(run: Run, by: User | None) -> Job:
     title = Message("Run {run}: {protocol}", run=run.pk, protocol=run.protocol)
+    params, heavy = {"run": run.pk}, run.outline.deep
     return queueing.enqueue(
-        run.study, EVALUATE, {"run": run.pk}, queue=Queue.TRAIN, title=title, by=by
+        run.study, EVALUATE, params, queue=Queue.TRAIN, title=title, by=by, heavy=heavy
     )
 
 

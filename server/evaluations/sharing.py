@@ -1,4 +1,4 @@
-"""How runs share the training workers: they spread over idle ones, and give way to other jobs.
+"""How runs share the training workers: they spread over idle ones.
 
 A run has one leading job, and a helping job for each further worker.
 """
@@ -6,12 +6,14 @@ A run has one leading job, and a helping job for each further worker.
 from collections import Counter
 
 from django.db import transaction
+from django.db.models import Q
 
 from ml.messages import Message
 from server.evaluations.models import HELD, Run
 from server.evaluations.runs import EVALUATE, job_of, jobs_of
 from server.jobs.models import UNFINISHED, Job, Queue, State, Worker
 from server.jobs.queueing import enqueue
+from server.jobs.scheduling import Fleet, waiting
 
 
 def training_workers() -> int:
@@ -19,19 +21,18 @@ def training_workers() -> int:
     return Worker.objects.alive().filter(queue=Queue.TRAIN).count()
 
 
-def is_in_the_way(run: Run) -> bool:
-    """Whether another job would start if the run gave up a worker."""
-    jobs = Job.objects.filter(queue=Queue.TRAIN)
-    all_busy = 0 < training_workers() <= jobs.filter(state=State.RUNNING).count()
-    return all_busy and jobs.filter(state=State.QUEUED).exclude(pk__in=jobs_of(run)).exists()
-
-
 def spread(run: Run) -> None:
     """Call in the workers that stand idle, as far as there are units for them."""
-    idle = training_workers() - Job.objects.filter(queue=Queue.TRAIN, state__in=UNFINISHED).count()
-    for _ in range(idle):
+    for _ in range(_room_for(run)):
         if not _call_if_wanted(run):
             return
+
+
+def _room_for(run: Run) -> int:
+    """Where there is a graphics card, no CPU joins a deep run: the run would wait for its unit."""
+    fleet, heavy = Fleet.of(Queue.TRAIN), run.outline.deep
+    rivals = waiting(Queue.TRAIN).filter(Q(heavy=heavy) if fleet.has_gpu else Q())
+    return fleet.room(heavy=heavy) - rivals.count()
 
 
 def help_a_run() -> bool:
@@ -39,7 +40,8 @@ def help_a_run() -> bool:
     under_way = Job.objects.filter(kind=EVALUATE, state__in=UNFINISHED)
     workers = Counter(params["run"] for params in under_way.values_list("params", flat=True))
     runs = Run.objects.filter(pk__in=workers, planned_at__isnull=False)
-    return any(map(_call_if_wanted, sorted(runs, key=lambda run: workers[run.pk])))
+    neediest = sorted(runs, key=lambda run: workers[run.pk])
+    return any(_room_for(run) > 0 and _call_if_wanted(run) for run in neediest)
 
 
 @transaction.atomic
@@ -47,7 +49,8 @@ def call_helper(run: Run) -> Job:
     run.lock()
     params = {"run": run.pk, "helper": jobs_of(run).count()}
     title = Message("Help with run {run}: {protocol}", run=run.pk, protocol=run.protocol)
-    return enqueue(run.study, EVALUATE, params, queue=Queue.TRAIN, title=title)
+    heavy = run.outline.deep
+    return enqueue(run.study, EVALUATE, params, queue=Queue.TRAIN, title=title, heavy=heavy)
 
 
 @transaction.atomic

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from django.conf import settings
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
@@ -17,6 +18,9 @@ from server.jobs.broker import wake_worker
 from server.jobs.models import Job, LogLine, PendingFile, State
 
 MAX_CRASHES = 3
+MAX_OUTAGES = 30
+LONGEST_BACK_OFF = 60
+"""In seconds. With that many tries, a job outlasts an outage of 25 minutes."""
 
 
 class Interrupted(BaseException):
@@ -36,15 +40,20 @@ class Attempt:
     number: int
 
     @classmethod
-    def claim(cls, job_id: int) -> Self | None:
-        """Take the job if it is queued. Of any number of workers who try, one gets it."""
+    def claim(cls, job_id: int, worker: str = "", gpu: str = "") -> Self | None:
+        """Take the job if it is queued and the card free. Of any number who try, one gets it."""
         queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
         last = queued.values_list("attempt", flat=True).first()
         if last is None:
             return None
-        won = queued.filter(attempt=last).update(
-            state=State.RUNNING, attempt=last + 1, started_at=Now(), heartbeat_at=Now()
-        )
+        times = {"started_at": Now(), "heartbeat_at": Now()}
+        try:
+            with transaction.atomic():
+                won = queued.filter(attempt=last).update(
+                    state=State.RUNNING, attempt=last + 1, worker=worker, gpu=gpu, **times
+                )
+        except IntegrityError:
+            return None
         return cls(job_id, last + 1) if won else None
 
     @property
@@ -83,23 +92,44 @@ class Attempt:
     def fail(self, error: Message) -> None:
         self.renew(state=State.FAILED, error=error.to_json(), finished_at=Now())
 
-    def hand_back(self, reason: Message) -> None:
-        """Put the job back, at the end of its queue."""
+    def hand_back(self, reason: Message, seconds: float = 0) -> None:
+        """Put the job back, at the end of its queue. No worker takes it for so many seconds."""
         with transaction.atomic():
             self.log(reason)
             queue = self.held.get().queue
-            self.renew(state=State.QUEUED, progress=0, step=None)
-            transaction.on_commit(partial(wake_worker, queue, self.job_id))
+            due_at = Now() + timedelta(seconds=seconds)
+            self.renew(state=State.QUEUED, progress=0, step=None, due_at=due_at)
+            transaction.on_commit(partial(wake_worker, queue))
 
     def crash(self, cause: Message) -> None:
-        """Hand the job back after a fault that may pass, or fail it if that keeps happening."""
+        """Hand the job back after its process or worker has died, or fail it if that recurs."""
         with transaction.atomic():
             self.renew(crashes=F("crashes") + 1)
-            if self.held.get().crashes < MAX_CRASHES:
-                self.hand_back(Message("{cause} The job starts again.", cause=cause))
+            if (crashes := self.held.get().crashes) < MAX_CRASHES:
+                again = Message("{cause} The job starts again.", cause=cause)
+                self.hand_back(again, _back_off(crashes))
             else:
                 self.fail(
                     Message(
                         "The job crashed {times} times. {cause}", times=MAX_CRASHES, cause=cause
                     )
                 )
+
+    def put_off(self, cause: Message) -> None:
+        """Hand the job back after an outage, which is no fault of its own and so no crash."""
+        with transaction.atomic():
+            self.renew(outages=F("outages") + 1)
+            if (outages := self.held.get().outages) < MAX_OUTAGES:
+                seconds = _back_off(outages)
+                again = Message(
+                    "{cause} The job starts again in {seconds} s.", cause=cause, seconds=seconds
+                )
+                self.hand_back(again, seconds)
+            else:
+                self.fail(
+                    Message("The job was tried {times} times. {cause}", times=outages, cause=cause)
+                )
+
+
+def _back_off(faults: int) -> int:
+    return min(1 << (faults - 1), LONGEST_BACK_OFF)

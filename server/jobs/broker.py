@@ -1,6 +1,7 @@
 """Wake-up messages: through Redis when REDIS_URL is set, else through a folder."""
 
 import logging
+import threading
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -9,21 +10,35 @@ from django.conf import settings
 if TYPE_CHECKING:
     from celery import Celery
 
-RUN_JOB = "glossa.run_job"
+WAKE = "glossa.wake"
+MOST_BEING_SENT = 4
 
 logger = logging.getLogger(__name__)
+_sending = threading.Semaphore(MOST_BEING_SENT)
 
 
-def wake_worker(queue: str, job_id: int) -> bool:
-    """Say whether the message went out. If not, the job waits in its row for the sweeper."""
+def wake_worker(queue: str) -> None:
+    """Never waits for Redis, which may hang. Without the message, a job starts a second later."""
+    if not settings.REDIS_URL:
+        _send(queue)
+    elif _sending.acquire(blocking=False):
+        threading.Thread(target=_send_aside, args=[queue], daemon=True).start()
+
+
+def _send_aside(queue: str) -> None:
+    try:
+        _send(queue)
+    finally:
+        _sending.release()
+
+
+def _send(queue: str) -> None:
     from kombu.exceptions import OperationalError
 
     try:
-        celery_app().send_task(RUN_JOB, [job_id], queue=queue, retry=False, ignore_result=True)
+        celery_app().send_task(WAKE, queue=queue, retry=False, ignore_result=True)
     except (OperationalError, OSError) as error:
-        logger.warning("Job %s waits, because the broker is out of reach: %s", job_id, error)
-        return False
-    return True
+        logger.warning("The broker is out of reach: %s", error)
 
 
 @cache
@@ -48,7 +63,6 @@ def celery_app() -> "Celery":
 
 def _transport() -> dict[str, Any]:
     if settings.REDIS_URL:
-        # A request that starts a job must not wait long for a Redis that is down.
         options = {"socket_connect_timeout": 1, "socket_timeout": 3, "max_retries": 0}
         return {"broker_url": settings.REDIS_URL, "broker_transport_options": options}
     return {

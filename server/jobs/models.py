@@ -40,6 +40,8 @@ class Job(models.Model):
     params = models.JSONField()
     params_hash = models.CharField(max_length=64)
     queue = models.CharField(max_length=10, choices=Queue)
+    # It trains a network, and so prefers a graphics card.
+    heavy = models.BooleanField(default=False)
     title = models.JSONField()
     started_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
@@ -48,12 +50,19 @@ class Job(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempt = models.PositiveIntegerField(default=0)
     crashes = models.PositiveIntegerField(default=0)
+    # Like crashes, these are counted anew each time that the job gets further.
+    outages = models.PositiveIntegerField(default=0)
+    # The name of the last attempt's worker, and the graphics card that it took.
+    worker = models.TextField(blank=True)
+    gpu = models.TextField(blank=True)
     progress = models.FloatField(default=0)
     step = models.JSONField(null=True)
     result = models.JSONField(null=True)
     error = models.JSONField(null=True)
 
     created_at = models.DateTimeField(auto_now_add=True)
+    # Since when it waits. During a back-off, this lies ahead.
+    due_at = models.DateTimeField(db_default=Now())
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
@@ -66,7 +75,12 @@ class Job(models.Model):
                 fields=["study", "kind", "params_hash"],
                 condition=models.Q(state=State.QUEUED, attempt=0),
                 name="job_is_queued_once",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["gpu"],
+                condition=models.Q(state=State.RUNNING) & ~models.Q(gpu=""),
+                name="gpu_runs_one_job",
+            ),
         ]
 
 
@@ -93,11 +107,24 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 
 
 class Worker(models.Model):
-    """A worker's sign of life. No job depends on it: it tells people and commands who is there."""
+    """A worker's sign of life, and what it has to work with. Sizes are in bytes."""
 
     name = models.TextField(unique=True)
     queue = models.CharField(max_length=10, choices=Queue)
     device = models.CharField(max_length=20)
+    # The card's UUID, which two workers may share. Empty on a CPU.
+    gpu = models.TextField(blank=True)
+    gpu_name = models.TextField(blank=True)
+    gpu_memory = models.BigIntegerField(default=0)
+    cores = models.PositiveIntegerField(default=0)
+    memory = models.BigIntegerField(default=0)
+    # By the worker and its training process.
+    memory_used = models.BigIntegerField(default=0)
+    disk_free = models.BigIntegerField(default=0)
+
+    started_at = models.DateTimeField(db_default=Now())
     seen_at = models.DateTimeField()
+    # Its disk holds nothing of a patient who was erased before this time.
+    cleared_at = models.DateTimeField(null=True)
 
     objects = WorkerQuerySet.as_manager()

@@ -15,7 +15,7 @@ from typing import Self
 
 import psutil
 
-SECONDS_TO_STOP = 10
+SECONDS_TO_STOP = 20
 STDERR = 2
 
 

@@ -26,8 +26,12 @@ def enqueue(
     queue: Queue,
     title: Message,
     by: User | None = None,
+    heavy: bool = False,
 ) -> Job:
-    """Queue a job for the handler named `kind`, or return its twin that has not yet started."""
+    """Queue a job for the handler named `kind`, or return its twin that has not yet started.
+
+    A `heavy` job trains a network, and prefers a worker with a graphics card.
+    """
     # The lock keeps a twin from starting before the caller's changes, which it must see, commit.
     job, created = Job.objects.select_for_update().get_or_create(
         study=study,
@@ -38,6 +42,7 @@ def enqueue(
         defaults={
             "params": dict(params),
             "queue": queue,
+            "heavy": heavy,
             "title": title.to_json(),
             "started_by": by,
         },
@@ -45,7 +50,7 @@ def enqueue(
     if created:
         if by:
             audit(study.pk, by, "job.start", job=job.pk, kind=kind)
-        transaction.on_commit(partial(wake_worker, queue, job.pk))
+        transaction.on_commit(partial(wake_worker, queue))
     return job
 
 
@@ -66,8 +71,10 @@ def retry(job: Job, by: User | None = None) -> Job:
         raise Refusal(
             "Job {job} can be retried only once it has failed or is canceled.", job=job.pk
         )
-    title = Message.from_json(job.title)
-    return enqueue(job.study, job.kind, job.params, queue=Queue(job.queue), title=title, by=by)
+    title, queue = Message.from_json(job.title), Queue(job.queue)
+    return enqueue(
+        job.study, job.kind, job.params, queue=queue, title=title, by=by, heavy=job.heavy
+    )
 
 
 def discard(names: Iterable[str]) -> None:

@@ -48,11 +48,12 @@ def wait_for_more_labels(question: Question) -> None:
 
 
 def start_due_training() -> Job | None:
-    """An idle training worker calls this, and gets one run at most, so none ever waits in line."""
-    # Protocol runs take turns, so of two, one is always queued.
-    if Job.objects.filter(queue=Queue.TRAIN, state=State.QUEUED).exclude(kind="evaluate").exists():
-        return None
-    questions = Question.objects.filter(retired=False).select_related("study")
+    """Training workers call this at each beat. No study gets a run while it has a job in line."""
+    # Long jobs take turns, so of two, one is always queued.
+    in_line = Job.objects.filter(queue=Queue.TRAIN, state=State.QUEUED, attempt=0)
+    studies = in_line.exclude(kind="evaluate").values("study")
+    questions = Question.objects.filter(retired=False).exclude(study__in=studies)
+    questions = questions.select_related("study")
     # Masks come first, because their models help to train the questions that lie within them.
     for question in sorted(questions, key=lambda question: question.within_id is not None):
         if _is_due(question) and not is_importing(question.study) and _can_train(question):

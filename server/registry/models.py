@@ -37,12 +37,23 @@ class Pretraining(models.Model):
 
 
 class Checkpoint(models.Model):
-    """How far a study's unfinished pretraining has come. `stored` names its file."""
+    """How far the training of one network has come. `stored` names its file."""
 
-    study = models.OneToOneField(Study, models.CASCADE, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     dataset = models.ForeignKey(Dataset, models.RESTRICT, related_name="+")
+    # The ids of all the datasets that it has learned from, also through the weights it began with.
+    sources = models.JSONField(default=list)
+    # What the network is trained for, such as a unit of a run, and which of its networks it is.
+    work = models.TextField()
+    network = models.CharField(max_length=64)
     stored = models.TextField()
+    saved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "work", "network"], name="checkpoint_once")
+        ]
 
 
 class ModelQuerySet(models.QuerySet["Model"]):

@@ -62,7 +62,7 @@ def request_pretraining(study: Study, budget: Budget, seed: int, by: User | None
 
 def enqueue_pretraining(study: Study, params: Mapping[str, object], by: User | None) -> Job:
     title = Message("Pretrain on the study's photos")
-    return enqueue(study, PRETRAIN, params, queue=Queue.TRAIN, title=title, by=by)
+    return enqueue(study, PRETRAIN, params, queue=Queue.TRAIN, title=title, by=by, heavy=True)
 
 
 def register_pretraining(

@@ -35,6 +35,13 @@ class Origin:
     def ancestors(self) -> list[Model]:
         return [model for model in (self.earlier, self.masked_by) if model]
 
+    @property
+    def sources(self) -> set[int]:
+        """The ids of all the datasets that the model learns from, itself or through another."""
+        inherited = {dataset.pk for older in self.ancestors for dataset in older.sources.all()}
+        pretrained = {self.pretraining.dataset_id} if self.pretraining else set()
+        return {self.dataset.pk} | inherited | pretrained
+
     def check_consent(self) -> None:
         check_consent(self.dataset)
         if self.pretraining:
@@ -78,9 +85,7 @@ def register(
         automatic=order.automatic,
         created_by=origin.by,
     )
-    model.sources.add(dataset, *(d for older in origin.ancestors for d in older.sources.all()))
-    if origin.pretraining:
-        model.sources.add(origin.pretraining.dataset)
+    model.sources.add(*origin.sources)
     for file in files:
         file.model = model
     ModelFile.objects.bulk_create(files)

@@ -51,7 +51,7 @@ def enqueue_training(study: Study, order: Order, by: User | None) -> Job:
         title = Message("Retrain {target} automatically", target=order.target)
     else:
         title = Message("Train {target}", target=order.target)
-    return enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title, by=by)
+    return enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title, by=by, heavy=True)
 
 
 def request_replacement(model: Model) -> None:
@@ -63,7 +63,7 @@ def request_replacement(model: Model) -> None:
     if not trainings(study, model.target).exclude(params__promote=Promotion.NEVER).exists():
         order = Order(model.target, trace.recipe, Budget(trace.budget), seed=trace.seed)
         title = Message("Replace {target}, whose consent has lapsed", target=model.target)
-        enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title)
+        enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title, heavy=True)
 
 
 def request_proposals(model: Model) -> None:

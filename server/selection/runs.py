@@ -10,6 +10,7 @@ from ml.messages import Message
 from ml.selection.doubts import FEWEST_PATIENTS
 from server.jobs.models import UNFINISHED, Job, Queue, State
 from server.jobs.queueing import enqueue
+from server.jobs.scheduling import Fleet, waiting
 from server.labeling.models import Assignment, Status
 from server.patients.models import Purpose
 from server.registry.loop import GROWTH, is_importing
@@ -83,7 +84,9 @@ def start_due_survey() -> Job | None:
 
 
 def another_job_waits() -> bool:
-    return Job.objects.filter(queue=Queue.TRAIN, state=State.QUEUED).exists()
+    """A heavy job that waits for the graphics card does not wait for a CPU's work to end."""
+    on_cards = {bool(worker.gpu) for worker in Fleet.of(Queue.TRAIN).workers}
+    return waiting(Queue.TRAIN).filter(Q(heavy=False) if len(on_cards) == 2 else Q()).exists()
 
 
 def _has_a_queue(study: Study) -> bool:

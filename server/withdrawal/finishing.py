@@ -10,10 +10,10 @@ from django.utils import timezone
 from ml.messages import Message, Refusal
 from ml.progress import Progress
 from server.accounts.models import User
-from server.jobs.attempts import Attempt, scratch_root
-from server.jobs.models import UNFINISHED, Job, Queue, State
+from server.jobs.models import UNFINISHED, Job, Queue
 from server.jobs.queueing import enqueue
-from server.jobs.sweeper import discard_leftovers
+from server.jobs.sweeper import discard_leftovers, discard_scratch
+from server.registry.checkpoints import discard_stale_checkpoints
 from server.studies.models import Study
 from server.withdrawal.impact import ERASE
 from server.withdrawal.models import Erasure
@@ -59,15 +59,13 @@ def clear_leftovers(erasures: list[Erasure], progress: Progress) -> None:
 
 
 def _clear_files() -> None:
-    folders = set(scratch_root().glob("*"))
-    running = Job.objects.filter(state=State.RUNNING).values_list("pk", "attempt")
-    abandoned = folders - {Attempt(*held).scratch for held in running}
+    discard_stale_checkpoints()
     discard_leftovers()
-    if stuck := next((folder for folder in abandoned if folder.exists()), None):
+    if stuck := discard_scratch():
         raise Refusal(
             "The folder {folder} may hold an erased patient, and could not be deleted. Close any "
             "program that uses it. Glossa tries again by itself.",
-            folder=str(stuck),
+            folder=str(stuck[0]),
         )
 
 

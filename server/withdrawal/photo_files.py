@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 from django.core.files.storage import default_storage
 
+from server.config.storage import store
 from server.patients.models import Patient
 from server.photos.pictures import ORIGINAL, fingerprint
 
@@ -22,25 +23,16 @@ def stray_copies(patient: Patient) -> list[str]:
     known = {key.hex for key in patient.study.photos.values_list("storage_id", flat=True)}
     root = PurePosixPath(photos[0].file("")).parents[1]
     strays = [
-        f"{root}/{folder}/{name}"
-        for folder in _listing(str(root))[0]
-        for name in _listing(f"{root}/{folder}")[1]
-        if name.endswith(f".{ORIGINAL}") and name.partition(".")[0] not in known
+        name
+        for name in _starting_with(f"{root}/")
+        if name.endswith(f".{ORIGINAL}") and PurePosixPath(name).name.partition(".")[0] not in known
     ]
     copies = [name.removesuffix(ORIGINAL) for name in strays if _digest(name) in digests]
     return [name for prefix in copies for name in _starting_with(prefix)]
 
 
 def _starting_with(prefix: str) -> list[str]:
-    folder, _, start = prefix.rpartition("/")
-    return [f"{folder}/{name}" for name in _listing(folder)[1] if name.startswith(start)]
-
-
-def _listing(folder: str) -> tuple[list[str], list[str]]:
-    try:
-        return default_storage.listdir(folder)
-    except FileNotFoundError:
-        return [], []
+    return [file.name for file in store.starting_with(prefix)]
 
 
 def _digest(name: str) -> str | None:

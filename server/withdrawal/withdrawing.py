@@ -12,6 +12,7 @@ from server.labeling.proposals import withdraw
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Patient
 from server.photos.models import find_patient
+from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.live import retire_lapsed
 from server.studies.models import Study
 from server.withdrawal.impact import descendants
@@ -44,6 +45,8 @@ def record_statement(
         in_order = sorted(patients, key=lambda patient: patient.pk)
         recorded = sum(record_consent(patient, statement, by) for patient in in_order)
     retire_lapsed(study)
+    if not statement.given:
+        discard_stale_checkpoints()
     # An older model's proposals stay until its successor, which may be clean, has replaced them.
     if lapsed := list(descendants(patients).lapsed().values_list("pk", flat=True)):
         with transaction.atomic():

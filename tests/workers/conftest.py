@@ -29,17 +29,18 @@ class Bench:
         self.processes = []
         self._seen = set()
 
-    def start(self, module, *arguments, **options):
+    def start(self, module, *arguments, folder=None, **options):
         environment = os.environ | {
             "GLOSSA_JOB_LEASE": str(self.settings.JOB_LEASE_SECONDS),
+            "GLOSSA_DATA": str(folder or self.folder),
             "REDIS_URL": self.settings.REDIS_URL,
         }
         command = [sys.executable, "-m", module, *map(str, arguments)]
         self.processes.append(psutil.Popen(command, env=environment, **options))
         return self.processes[-1]
 
-    def worker(self, queue=Queue.TRAIN):
-        return self.start("workers", queue, "cpu", stdin=subprocess.PIPE)
+    def worker(self, queue=Queue.TRAIN, folder=None):
+        return self.start("workers", queue, "cpu", folder=folder, stdin=subprocess.PIPE)
 
     def enqueue(self, kind="build", queue=Queue.TRAIN, reports=False, **params):
         params |= {"signals": str(self.folder), "reports": reports}

@@ -58,7 +58,7 @@ def test_a_worker_frozen_past_its_lease_commits_nothing_when_it_wakes(bench, sho
 def test_a_job_whose_message_is_lost_still_runs(bench, short_lease, monkeypatch):
     bench.worker(Queue.QUICK)
     bench.ended(bench.enqueue(queue=Queue.QUICK, kind="refuse"))
-    monkeypatch.setattr("server.jobs.queueing.wake_worker", lambda queue, job_id: True)
+    monkeypatch.setattr("server.jobs.queueing.wake_worker", lambda queue: None)
     assert_done_once(bench, bench.enqueue(queue=Queue.QUICK), attempt=1)
 
 

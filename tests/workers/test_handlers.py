@@ -1,5 +1,4 @@
 import pytest
-from django.db import OperationalError
 
 from ml.messages import Message
 from server.jobs.attempts import Attempt, Interrupted
@@ -39,15 +38,6 @@ def test_a_bug_while_committing_leaves_no_row_and_no_file_but_a_traceback(bench)
 
 def test_a_kind_that_the_worker_does_not_know_fails_with_its_name(bench):
     assert "kind teleport" in str(Message.from_json(run(bench, "teleport").error))
-
-
-def test_a_database_that_goes_away_puts_the_job_back(bench, monkeypatch):
-    def gone(job):
-        raise OperationalError("connection lost")
-
-    monkeypatch.setattr("tests.workers.drills.build", gone)
-    job = run(bench, "build")
-    assert (job.state, job.crashes) == (State.QUEUED, 1)
 
 
 def test_progress_is_cheap_to_report_but_a_new_step_always_shows(bench, monkeypatch):

@@ -37,28 +37,19 @@ def start_redis(bench, settings):
 def test_jobs_run_through_redis_and_outlast_its_loss(bench, start_redis, short_lease):
     server, client = start_redis()
     first = bench.enqueue(queue=Queue.QUICK)
-    assert client.llen("quick") == 1
+    eventually(lambda: client.llen("quick") == 1)
     bench.worker(Queue.QUICK)
     assert bench.ended(first).state == State.DONE
 
     server.kill()
     server.wait()
     second = bench.enqueue(queue=Queue.QUICK)
-    assert second.state == State.QUEUED
-    start_redis()
     assert (bench.ended(second).state, second.attempt) == (State.DONE, 1)
-    assert not (bench.folder / "queues").exists()
 
-
-def test_a_worker_whose_redis_dies_during_a_job_takes_the_next(bench, start_redis, short_lease):
-    server, _ = start_redis()
-    first = bench.enqueue(queue=Queue.QUICK, pause="work")
-    bench.worker(Queue.QUICK)
-    bench.paused()
-    server.kill()
-    server.wait()
-    bench.go()
-    assert bench.ended(first).state == State.DONE
-    second = bench.enqueue(queue=Queue.QUICK)
     start_redis()
-    assert bench.ended(second).state == State.DONE
+    bench.enqueue(queue=Queue.QUICK)
+    # The worker listens again: it takes the message, though it could do without.
+    eventually(
+        lambda: client.info("commandstats").get("cmdstat_lpush") and not client.llen("quick")
+    )
+    assert not (bench.folder / "queues").exists()

@@ -14,6 +14,7 @@ ENTRY_POINTS = """
 [glossa.recipes]
 mask.threshold = tests.server.registry.toys:Threshold
 mask.stalling = tests.server.registry.toys:Stalling
+mask.learner = tests.workers.learner:Learner
 choice.hoarder = tests.workers.hoarder:Hoarder
 """
 

@@ -11,7 +11,8 @@ from ml.nn.device import choose_device
 from ml.progress import Silent
 from server.clicks import embeddings
 from server.clicks.models import Scene
-from server.jobs.models import Job, Queue, State
+from server.jobs.models import Queue
+from server.jobs.scheduling import waiting
 from server.photos.pictures import Size, picture
 from workers.context import JobContext
 
@@ -30,7 +31,7 @@ def run(job: JobContext) -> None:
         _embed(job, scene)
         done += 1
         # Proposals, and other studies, get their turn after each photo.
-        if Job.objects.filter(queue=Queue.QUICK, state=State.QUEUED).exists():
+        if waiting(Queue.QUICK).exists():
             break
     with job.finishing() as result:
         result["photos"] = done

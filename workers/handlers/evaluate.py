@@ -22,11 +22,12 @@ from server.datasets.contents import entries
 from server.evaluations import sharing, units
 from server.evaluations.models import Run
 from server.evaluations.provenance import completed_provenance
-from server.evaluations.runs import check_consent, leading_jobs
+from server.evaluations.runs import check_consent, jobs_of, leading_jobs
 from server.evaluations.stand_ins import with_stand_ins
 from server.jobs.models import UNFINISHED
 from server.jobs.queueing import discard
 from workers import publishing
+from workers.checkpoints import StoredKeeper
 from workers.consent import WhileConsented
 from workers.context import JobContext
 from workers.masking import make_stand_ins
@@ -51,7 +52,7 @@ class _Shift:
     def __init__(self, job: JobContext, run: Run) -> None:
         self._job, self._run, self._leads = job, run, "helper" not in job.params
         self._progress = WhileConsented(job, self._check)
-        self._turn = Turn(run, self._give_way)
+        self._turn = Turn(job, self._give_way, jobs_of(run))
 
     def work(self) -> None:
         run = self._run
@@ -130,13 +131,19 @@ class _Shift:
         sharing.spread(self._run)
         unit = procedure.units[row.name]
         watcher = UnitWatcher(job, self._progress, row, unit.title)
-        done = procedure.perform(unit, self._result, job.device, watcher, watcher.plot)
+        run, masker = self._run, self._run.masked_by
+        sources = masker.sources.values_list("pk", flat=True) if masker else ()
+        keeper = StoredKeeper(job, self._turn, run.dataset, f"run {run.pk}: {row.name}", sources)
+        with keeper.keeping() as resumption:
+            done = procedure.perform(unit, self._result, job.device, watcher, watcher.plot)
+        done = replace(done, cpu_seconds=done.cpu_seconds + resumption.seconds_spared)
 
         (path := job.scratch / "unit.npz").write_bytes(done.to_bytes())
         stored = job.store(path, self._run.folder)
         with job.transaction():
             units.finish(row, done, stored, self._dependents[row.name])
             job.keep(stored)
+            keeper.forget()
             job.forgive_crashes()
             if done.diverged:
                 job.log(Message("{unit} diverged. {why}", unit=unit.title, why=done.diverged))

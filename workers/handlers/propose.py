@@ -4,7 +4,8 @@ import time
 
 from ml.dataset.samples import Prediction
 from ml.messages import Message
-from server.jobs.models import Job, Queue, State
+from server.jobs.models import Queue
+from server.jobs.scheduling import waiting
 from server.labeling.models import Case
 from server.registry.files import loaded
 from server.registry.live import live_model
@@ -58,5 +59,5 @@ def _may_propose(model: Model) -> bool:
 
 def must_yield(job: JobContext, seconds: float) -> bool:
     """Other kinds of job go first. Those of one kind take turns, long enough to load a model."""
-    waiting = Job.objects.filter(queue=Queue.QUICK, state=State.QUEUED)
-    return (waiting if seconds >= SECONDS_A_TURN else waiting.exclude(kind=job.kind)).exists()
+    others = waiting(Queue.QUICK)
+    return (others if seconds >= SECONDS_A_TURN else others.exclude(kind=job.kind)).exists()

@@ -1,5 +1,6 @@
 """Freeze a dataset, train on it, compare the result with the live model, and register it."""
 
+import json
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -15,6 +16,7 @@ from server.datasets.contents import ConsentEnded, consented, write_folder
 from server.datasets.freezing import freeze
 from server.datasets.targets import bounding_mask, find_subject, needed_by
 from server.patients.models import Split
+from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.files import fetch_folder, loaded, store_folder
 from server.registry.live import live_model
 from server.registry.registering import Origin, Rival, register, without_photo_scores
@@ -22,8 +24,10 @@ from server.registry.retraining import check_trainable, recipe_for, starting_poi
 from server.registry.runs import Order, enqueue_training
 from server.registry.trials import Sitting, examine
 from server.selection.shelf import StoredShelf
+from workers.checkpoints import StoredKeeper, dataset_begun
 from workers.consent import WhileConsented
 from workers.context import JobContext
+from workers.turns import Turn
 from workers.weights import choose_weights
 
 
@@ -33,6 +37,7 @@ def run(job: JobContext) -> None:
         _train(job, _prepare(job, order))
     except ConsentEnded as ended:
         with job.transaction():
+            discard_stale_checkpoints()
             again = enqueue_training(job.study, order, job.started_by)
         raise Refusal(
             "{why} Nothing was kept, and job {job} trains again without them.",
@@ -46,7 +51,8 @@ def _prepare(job: JobContext, order: Order) -> Origin:
     subject = find_subject(job.study, order.target)
     order = replace(order, recipe=recipe_for(subject, order.recipe))
     check_trainable(subject, take_census(subject))
-    dataset = freeze(subject, job.started_by, needed_by(subject, order.recipe))
+    needed = needed_by(subject, order.recipe)
+    dataset = dataset_begun(job) or freeze(subject, job.started_by, needed)
     job.log(
         Message(
             "Dataset {dataset} holds {photos} photos.",
@@ -62,6 +68,7 @@ def _prepare(job: JobContext, order: Order) -> Origin:
 
 def _train(job: JobContext, origin: Origin) -> None:
     order, progress = origin.order, WhileConsented(job, origin.check_consent)
+    turn = Turn(job)
     folder, out = job.scratch / "dataset", job.scratch / "model"
     write_folder(origin.dataset, folder, Stage(progress, 0, 0.04))
 
@@ -76,21 +83,25 @@ def _train(job: JobContext, origin: Origin) -> None:
         origin, backbone = choose_weights(job, origin, Dataset(folder, shelf), within, done=0.04)
         progress = WhileConsented(job, origin.check_consent)
         earlier = fetch_folder(origin.earlier, job.scratch / "earlier") if origin.earlier else None
-        card = train(
-            folder,
-            order.target,
-            out,
-            recipe=order.recipe,
-            budget=order.budget,
-            seed=order.seed,
-            device=job.device,
-            within=within,
-            earlier=earlier,
-            backbone=backbone,
-            progress=Stage(progress, 0.04, 0.95),
-            observe=observe,
-            shelf=shelf,
-        )
+        masker = origin.masked_by.pk if origin.masked_by else None
+        work = json.dumps([job.kind, job.params, masker], sort_keys=True)
+        keeper = StoredKeeper(job, turn, origin.dataset, work, origin.sources)
+        with keeper.keeping():
+            card = train(
+                folder,
+                order.target,
+                out,
+                recipe=order.recipe,
+                budget=order.budget,
+                seed=order.seed,
+                device=job.device,
+                within=within,
+                earlier=earlier,
+                backbone=backbone,
+                progress=Stage(progress, 0.04, 0.95),
+                observe=observe,
+                shelf=shelf,
+            )
     held_out = [Sitting(scores, predictions) for scores in (card.validation, card.test) if scores]
     rival = _rival(job, origin, card, Stage(progress, 0.95, 0.99))
 
@@ -99,6 +110,7 @@ def _train(job: JobContext, origin: Origin) -> None:
     files = store_folder(job.study, out, job.store)
     with job.finishing() as result:
         model = register(origin, card, files, held_out, rival)
+        keeper.forget()
         job.log(Message("Stored as version {version}.", version=model.version))
         result.update(model=model.pk, version=model.version, live=model.live)
 

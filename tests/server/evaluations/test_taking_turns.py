@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from server.evaluations.models import Unit
 from server.jobs.models import Job, Queue, Worker
+from server.registry.loop import start_due_training
 from tests.ml.protocols.toys import NearestColor
 from tests.server.evaluations.conftest import start
 from workers.runner import run_here
@@ -76,9 +77,10 @@ def test_a_run_gives_way_to_a_retrain_that_is_due_and_then_goes_on(
     settings.JOB_LEASE_SECONDS = 1e-3
     Worker.objects.update(seen_at=timezone.now() + timedelta(hours=1))
     job = start(lab)["job"]["id"]
-    run_here(job)
+    folds[1][0] = start_due_training
+    run_here(job, worker="one")
     assert Job.objects.get(pk=job).state == "queued"
-    assert Unit.objects.exclude(finished_at=None).count() == 1
+    assert Unit.objects.exclude(finished_at=None).count() == 2
     (retrain,) = lab.work("train")
     assert (retrain.state, retrain.params["automatic"]) == ("done", True)
 

@@ -3,26 +3,23 @@ from django.db import OperationalError
 
 from server.jobs.queueing import cancel
 from server.registry.models import Checkpoint, Pretraining
+from workers.checkpoints import StoredKeeper
 from workers.handlers import pretrain as handler
 from workers.runner import run_here
+from workers.turns import Turn
 
 
 def stored_files(settings):
-    return list(settings.MEDIA_ROOT.glob("studies/*/pretrainings/*"))
+    folders = ("pretrainings", "checkpoints")
+    return [path for name in folders for path in settings.MEDIA_ROOT.glob(f"studies/*/{name}/*")]
 
 
 @pytest.fixture
 def at_checkpoint(monkeypatch):
-    """Functions to call, one after each checkpoint is stored."""
-    acts, keep = [], handler._keep
-
-    def keep_and_act(*arguments):
-        keep(*arguments)
-        if acts:
-            acts.pop(0)()
-
-    monkeypatch.setattr("ml.pretraining.checkpoints.SECONDS_BETWEEN", 0)
-    monkeypatch.setattr(handler, "_keep", keep_and_act)
+    """Functions to call, each after a checkpoint of its own."""
+    acts = []
+    monkeypatch.setattr(StoredKeeper, "is_due", lambda self, finished: bool(acts))
+    monkeypatch.setattr(Turn, "after_checkpoint", lambda self: acts.pop(0)())
     return acts
 
 
@@ -75,9 +72,8 @@ def test_a_study_has_one_run_at_a_time(shop):
 
 
 def test_a_crashed_job_goes_on_from_its_checkpoint_with_the_same_photos(
-    shop, pretrain, at_checkpoint, log_of, settings, monkeypatch
+    shop, pretrain, at_checkpoint, log_of, settings
 ):
-    monkeypatch.setattr("workers.runner.close_old_connections", lambda: None)
     shop.labeled(4)
     unbroken = pretrain()
     at_checkpoint.append(crash)

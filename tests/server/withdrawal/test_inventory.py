@@ -29,10 +29,11 @@ ERASED_BY_NAME = """
 WRITE_TO_STORAGE = {
     "server/patients/forms.py": "ConsentForm.stored, by the cascade",
     "server/photos/storing.py": "every file that starts with the photo's key",
+    "workers/checkpoints.py": "Checkpoint, by its dataset and its sources",
     "workers/context.py": "PendingFile, until a handler below records it",
     "workers/handlers/evaluate.py": "Unit",
     "workers/publishing.py": "Report, whose pictures and predictions are rows of their photos",
-    "workers/handlers/pretrain.py": "Pretraining and Checkpoint",
+    "workers/handlers/pretrain.py": "Pretraining",
     "workers/handlers/train.py": "ModelFile",
 }
 
