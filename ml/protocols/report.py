@@ -148,15 +148,19 @@ def _worst_cases(outcome: Outcome, arm: Arm) -> Section:
 
 def _published(outcome: Outcome) -> Section:
     names, key = outcome.cohort.manifest.provenance, outcome.cohort.target.key
+    published = outcome.findings.published
+    methods = {str(each.method): each.method for each in published}
+    metrics = list(dict.fromkeys(each.metric for each in published))
+    values = {(str(each.method), each.metric): each.value for each in published}
     rows: list[list[Cell]] = [
-        [each.method, metric_name(each.metric, key, names), each.value]
-        for each in outcome.findings.published
+        [method, *(values.get((words, metric), "") for metric in metrics)]
+        for words, method in methods.items()
     ]
     caption = Message(
         "These figures are from other data, and cannot be compared with those above. {paper}",
         paper=outcome.run.request.protocol.paper,
     )
-    headings = [Message("Method"), Message("Metric"), Message("Published")]
+    headings = [Message("Method"), *(metric_name(metric, key, names) for metric in metrics)]
     return Section(
         Message("The paper's own figures"), [Table(headings, rows, caption, "published")]
     )
