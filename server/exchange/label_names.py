@@ -70,8 +70,8 @@ class LabelNames:
         only = self._wanted.only
         for use in filter(self._is_open, self._counts):
             cause = Message(
-                'Left out {count} times: "{label}", which names no question. Give the name of its '
-                'question, as in "{label}=QUESTION" (--map). The questions: {keys}.',
+                'The label "{label}" names no question. Left out for that: {count}. Give the name '
+                'of its question, as in "{label}=QUESTION" (--map). The questions: {keys}.',
                 label=use.name,
                 count=self._counts[use],
                 keys=", ".join(q.key for q in self._wanted.questions),

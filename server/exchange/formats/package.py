@@ -92,8 +92,8 @@ def exported_photos(files: list[Source]) -> tuple[list[Source], Source | None]:
 
 
 def passed_over(file: Source, why: Message) -> Result:
-    """A zip is still among the files only where it was refused."""
-    if file.suffix == ".zip":
+    """A zip is still among the files only where it was refused. An empty export has failed."""
+    if file.suffix == ".zip" or (file.suffix in (".json", ".xml") and not file.size):
         try:
             file.read()
         except Refusal as refusal:

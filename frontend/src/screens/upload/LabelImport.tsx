@@ -14,20 +14,28 @@ import { filesAndPaths, sender } from "./send";
 import { UploadPage } from "./UploadPage";
 import { useUpload } from "./useUpload";
 
-type Standing = Schemas["LabelUploadRequest"]["standing"];
 type Format = keyof typeof t.formats | "";
+
+interface Settings {
+  standing: Schemas["LabelUploadRequest"]["standing"];
+  reader: string;
+  question: string;
+  format: Format;
+  renames: string;
+  encoding: Encoding;
+}
 
 const STANDINGS = ["final", "readings", "proposals"] as const;
 
 export function LabelImport() {
   const study = useStudy();
-  const upload = useUpload("labels", () => ({
-    standing: undefined as Standing,
+  const upload = useUpload<Settings>("labels", () => ({
+    standing: undefined,
     reader: "",
     question: "",
-    format: "" as Format,
+    format: "",
     renames: "",
-    encoding: "" as Encoding,
+    encoding: "",
   }));
   const { standing, reader, question, format, renames, encoding } = upload.settings;
   const asked = study.questions.filter((one) => !one.retired);

@@ -154,6 +154,7 @@ OUTSIDE = '<!DOCTYPE a [<!ENTITY a SYSTEM "secret.txt">]><annotation>&a;</annota
             cvat('<mask label="tongue" rle="0, 5" left="0" top="0" width="2" height="2"/>'),
             "do not add up",
         ),
+        ("c.json", "", "empty"),
         ("c.json", coco(BOX)[:-9], "damaged or cut short"),
         ("c.json", coco(BOX | {"bbox": "wide"}), "$.annotations[0].bbox"),
         ("c.json", coco(BOX | {"image_id": 8}), 'id 8, which "images" lacks'),
