@@ -9,11 +9,14 @@ import pytest
 from django.conf import settings
 
 from server.config.bootstrap import start_django
+from tests.seaweed import s3, seaweed  # noqa: F401
 
 DATA = Path(tempfile.mkdtemp(prefix="glossa-test-"))
+OF_AN_INSTALL = ("URL", "JOB_LEASE", "STORAGE_URL", "LOG_LEVEL", "METRICS_TOKEN")
 
-for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", "GLOSSA_URL", "GLOSSA_JOB_LEASE"):
+for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", *(f"GLOSSA_{each}" for each in OF_AN_INSTALL)):
     os.environ.pop(name, None)
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["GLOSSA_DATA"] = str(DATA)
 # Tests run side by side, where a tiny network's threads only wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
