@@ -13,13 +13,13 @@ from rest_framework.response import Response
 
 from ml.answers import Kind
 from ml.recipes.contract import Budget
+from ml.reports.document import NOT_A_DEVICE
 from server.api.datasets import RESEARCHERS, DatasetSerializer, TargetQuery, dataset_row, of_target
 from server.api.jobs import JobSerializer, StoredMessageField
 from server.api.paging import page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.patients.releases import Release, record_release
 from server.registry.description import lineage, model_card, settings_for
 from server.registry.files import ONNX, check_stored

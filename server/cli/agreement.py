@@ -12,6 +12,7 @@ from ml.agreement.bootstrap import Figure
 from ml.agreement.pairs import self_agreement
 from ml.agreement.ratings import Ratings
 from ml.messages import Message, Refusal
+from ml.reports.document import NOT_A_DEVICE
 from server.cli.command import Command, Outcome
 from server.exchange.cells import is_blank
 from server.exchange.tables import MAX_TABLE_BYTES, located, read_table
@@ -24,7 +25,7 @@ from server.labeling.dashboard.agreement import (
 from server.labeling.dashboard.likeliest import Method, export_likeliest, likeliest
 from server.labeling.dashboard.scope import Scope, Subset
 from server.labeling.dashboard.statistics import TITLES, Figures, Measured, Statistic, flattened
-from server.labeling.dashboard.table import NOT_A_DEVICE, paper_table
+from server.labeling.dashboard.table import paper_table
 from server.studies.studies import find_question, find_study
 
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)

@@ -12,10 +12,10 @@ from ml.estimate import Estimate
 from ml.evaluation.scores import Scores
 from ml.messages import Message, Refusal
 from ml.recipes.contract import Budget
+from ml.reports.document import NOT_A_DEVICE
 from server.cli.command import Command, Outcome
 from server.cli.progress import progress_bar
 from server.cli.waiting import wait_for
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.registry import live, retraining
 from server.registry.models import Model
 from server.registry.overview import cautions

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ml.messages import Message, Refusal
+from ml.reports.document import NOT_A_DEVICE
 from server.cli.command import Command, Outcome
 from server.cli.models import as_data, as_table
 from server.cli.progress import progress_bar
@@ -14,7 +15,6 @@ from server.datasets.targets import find_subject
 from server.exchange.outside_results import score_outside
 from server.exchange.predicting import predict_files, write_predictions
 from server.exchange.sources import Source, source_of_path, sources_under
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.registry.live import require_live
 from server.registry.models import Scoring
 from server.registry.overview import cautions

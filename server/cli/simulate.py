@@ -7,11 +7,11 @@ import click
 from rich.table import Table
 
 from ml.messages import Message
+from ml.reports.document import NOT_A_DEVICE
 from ml.selection import report
 from ml.selection.curves import LABELS, SEEDS, Plan
 from server.cli.command import Command, Outcome
 from server.cli.waiting import wait_for
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.registry.runs import LARGEST_SEED
 from server.selection.models import Simulation
 from server.selection.simulations import as_data, as_html, request_simulation

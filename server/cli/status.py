@@ -9,11 +9,11 @@ from rich.console import RenderableType
 from rich.table import Table
 
 from ml.messages import Message
+from ml.reports.document import NOT_A_DEVICE
 from server.cli.command import Command, Outcome
 from server.cli.models import describe, headline
 from server.jobs.models import UNFINISHED
 from server.labeling.dashboard.progress import Progress, study_progress
-from server.labeling.dashboard.table import NOT_A_DEVICE
 from server.labeling.models import Status
 from server.patients.models import Purpose, Split
 from server.photos.flags import State, flagged

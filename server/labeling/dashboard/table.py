@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 from ml.dataset.tables import encode_table
 from ml.messages import Message
+from ml.reports.document import NOT_A_DEVICE
 from server.labeling.dashboard.agreement import Agreement
 from server.labeling.dashboard.statistics import TITLES, Figures
 
-NOT_A_DEVICE = Message("Glossa is research software, not a medical device.")
 _COLUMNS = (
     Message("Option"),
     Message("Readers"),
