@@ -1,7 +1,6 @@
 """The routes that are not JSON resources: the browser app, the API's docs, and plumbing."""
 
 from django.conf import settings
-from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, ensure_csrf_cookie
@@ -37,17 +36,6 @@ def authority_certificate(request: HttpRequest) -> HttpResponse:
         return no_such_route(request)
     certificate = settings.AUTHORITY_CERTIFICATE.read_bytes()
     return HttpResponse(certificate, content_type="application/x-x509-ca-cert")
-
-
-@require_safe
-@never_cache
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"ready": False}, status=503)
-    return JsonResponse({"ready": True})
 
 
 @csrf_exempt

@@ -50,6 +50,7 @@ class SignInSerializer(CredentialsSerializer):
 class AccountSerializer(serializers.Serializer[Any]):
     id = serializers.IntegerField()
     username = serializers.CharField()
+    administrator = serializers.BooleanField()
     may_create_studies = serializers.BooleanField()
     idle_seconds = serializers.IntegerField(help_text="After so long unused, a session ends.")
 
@@ -66,6 +67,7 @@ def session_response(request: Request) -> Response:
     account = {
         "id": user.pk,
         "username": user.username,
+        "administrator": user.is_superuser,
         "may_create_studies": may_create_studies(user),
         "idle_seconds": settings.SESSION_COOKIE_AGE,
     }

@@ -3,7 +3,7 @@
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from server.api import pages
+from server.api import pages, probes
 
 RESOURCES = (
     "agreement",
@@ -48,7 +48,7 @@ RESOURCES = (
 )
 
 urlpatterns = [
-    path("healthz", pages.health),
+    *probes.urlpatterns,
     path("glossa.crt", pages.authority_certificate),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs", pages.api_docs),
@@ -56,3 +56,4 @@ urlpatterns = [
     re_path(r"^(?:api|static)/", pages.no_such_route),
     re_path(r"", pages.browser_app),
 ]
+handler500 = "server.config.outages.server_error"

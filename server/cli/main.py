@@ -38,6 +38,9 @@ COMMANDS = {
     "restore": ("restore:restore", "Fill an empty installation from a backup."),
     "verify": ("verify:verify", "Check stored files and consensus against the database."),
     "jobs": ("jobs:jobs", "List, follow, cancel and retry jobs."),
+    "operations": ("operations:operations", "Show the workers, queues, failures and disks."),
+    "health": ("operations:health", "Say which parts are down."),
+    "migrate": ("operations:migrate", "Bring the database up to date."),
 }
 
 
@@ -48,8 +51,12 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        from django.core.exceptions import ImproperlyConfigured
+
         try:
             start_django()
+        except ImproperlyConfigured as error:
+            raise click.ClickException(str(error)) from error
         except OSError as error:
             raise click.ClickException(
                 f"The data folder cannot be used: {error}. Set GLOSSA_DATA to a folder of your own."

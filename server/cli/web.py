@@ -35,6 +35,9 @@ def load(target: str) -> Any:
     application = pkgutil.resolve_name(target)
     # Django would wait for the first request, and report a broken install at every one.
     importlib.import_module(settings.ROOT_URLCONF)
+    from server.operations.traffic import counts
+
+    threading.Thread(target=counts.keep_saving, daemon=True).start()
     return application
 
 

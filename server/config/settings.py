@@ -23,6 +23,7 @@ PUBLIC_URL = os.environ.get("GLOSSA_URL", "").rstrip("/")
 SECRET_KEY = os.environ.get("GLOSSA_SECRET_KEY") or secret_key(DATA_DIR)
 AUTHORITY_CERTIFICATE = DATA_DIR / "tls" / "authority.crt"
 JOB_LEASE_SECONDS = float(os.environ.get("GLOSSA_JOB_LEASE", "30"))
+METRICS_TOKEN = os.environ.get("GLOSSA_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -47,8 +48,11 @@ INSTALLED_APPS = [
     "server.evaluations",
     "server.analysis",
     "server.withdrawal",
+    "server.backups",
+    "server.operations",
 ]
 MIDDLEWARE = [
+    "server.operations.traffic.observed",
     "server.config.policy.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -79,7 +83,23 @@ if database["ENGINE"].endswith("sqlite3"):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 20}
+    database["CONN_HEALTH_CHECKS"] = True
+    # By default, a database that is gone holds each request up for minutes.
+    database["OPTIONS"] = {
+        # One for each thread of a web process, so that waiting for one means an outage.
+        "pool": {
+            "min_size": 1,
+            "max_size": 33,
+            "max_idle": 60,
+            "timeout": 5,
+            "reconnect_timeout": 3,
+        },
+        "connect_timeout": 3,
+        "keepalives_idle": 10,
+        "keepalives_interval": 5,
+        "keepalives_count": 3,
+        "tcp_user_timeout": 20_000,
+    } | database.get("OPTIONS", {})
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -117,7 +137,7 @@ TRUSTED_PROXIES = os.environ.get("GLOSSA_PROXIES", "127.0.0.1,::1" if PUBLIC_URL
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz(/|$)", r"^metrics$"]
     # Whoever forges this header only spares their own request the redirect.
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
@@ -153,9 +173,5 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "loggers": {"django": {"handlers": ["stderr"], "level": "ERROR", "propagate": False}},
-}
+LOGGING_CONFIG = "server.config.logs.start_logging"
+LOGGING = {"level": os.environ.get("GLOSSA_LOG_LEVEL") or "warning"}

@@ -1,1 +1,1 @@
-"""How the installation is doing: its parts, workers, queues and disk."""
+"""The installation as a whole: its health, workers, queues, disks and traffic."""

@@ -15,7 +15,7 @@ SIGNING_IN = {"accounts", "auth", "contenttypes", "sessions"}
 NOTHING_OF_A_PATIENT = """
     clicks.PromptDecoder devices.Calibration jobs.Worker patients.SplitBlock registry.Loop
     selection.Check selection.Ordering studies.Attribute studies.Criterion studies.Diagnosis
-    studies.Invitation studies.Member studies.Question studies.Study
+    studies.Invitation studies.Member studies.Question studies.Study operations.Tally
 """
 IDS_ALONE = "audit.Event audit.Mention jobs.PendingFile registry.Model_sources withdrawal.Erasure"
 FIGURES_OVER_MANY = """
