@@ -12,7 +12,7 @@ import numpy as np
 from ml.classical.genetic import Evolution, Genome, Schedule, evolve
 from ml.classical.kernels import Kernel, Shape
 from ml.classical.projection import Projection
-from ml.classical.rows import Floats, Rows
+from ml.classical.rows import MOST_ROWS, Floats, Rows
 from ml.classical.svm import Setting, Svm
 from ml.classical.trials import Outcome, Trials
 
@@ -114,11 +114,13 @@ def oversample(train: Rows, seed: int) -> Rows:
     from imblearn.over_sampling import SMOTE
 
     sizes = train.sizes
-    short = np.flatnonzero((sizes > 1) & (sizes < sizes.max()))
+    # Many small classes beside a large one could otherwise outgrow a kernel's memory.
+    goal = min(int(sizes.max()), MOST_ROWS // (train.count - 1))
+    short = np.flatnonzero((sizes > 1) & (sizes < goal))
     if not len(short):
         return train
     smote = SMOTE(
-        sampling_strategy=dict.fromkeys(short.tolist(), int(sizes.max())),
+        sampling_strategy=dict.fromkeys(short.tolist(), goal),
         k_neighbors=min(NEIGHBORS, int(sizes[short].min()) - 1),
         random_state=seed,
     )

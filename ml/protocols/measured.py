@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, Self
 
 import numpy as np
@@ -18,18 +18,20 @@ from ml.dataset.samples import Example, Prediction, Sample
 from ml.evaluation.arms import Arm
 from ml.features.coating import Layers, separate
 from ml.features.specimen import Source, Specimen
+from ml.imaging.encode import encode_jpeg
 from ml.messages import Message, Refusal
 from ml.protocols.cohort import Cohort
 from ml.protocols.folds import Fold, Indices, pick
 from ml.protocols.procedure import Procedure
 from ml.protocols.tongue_inputs import COATING
 from ml.protocols.units import Bench, Results, Unit, Values
-from ml.reports.document import Cell, Part, Table, Text
+from ml.reports.document import Cell, Gallery, Part, Picture, Table, Text
 
 BATCH = 100
 FEWEST_TO_LEARN_FROM = 2
 FINAL = "final"
 SECONDS_PER_PHOTO = 0.03
+THUMBNAIL = 128
 
 Measures = Mapping[str, NDArray[Any]]
 
@@ -261,15 +263,30 @@ def measuring(measured: Measured, remarks: Mapping[Message, NDArray[np.bool_]]) 
             seconds=f"{measured.seconds_per_photo:.3f}",
         )
     ]
-    photos = np.array([example.sample.photo for example in measured.examples])
-    rows: list[list[Cell]] = [
-        [Message("Left out. {reason}", reason=reason), 1, photo]
-        for photo, reason in measured.left_out.items()
+    noted = [
+        (Message("Left out. {reason}", reason=reason), example.sample)
+        for example in measured.cohort.everyone
+        if (reason := measured.left_out.get(example.sample.photo))
     ]
-    rows += [
-        [remark, int(marked.sum()), ", ".join(photos[marked])]
-        for remark, marked in remarks.items()
-        if marked.any()
+    counts: list[list[Cell]] = [[Message("Left out"), len(noted)]] * bool(noted)
+    for remark, marked in remarks.items():
+        noted += [(remark, example.sample) for example in compress(measured.examples, marked)]
+        counts += [[remark, int(marked.sum())]] * bool(marked.any())
+    if not noted:
+        return parts
+    # Only a gallery may name photos: its entries go when their patient is erased.
+    pictures = [_thumbnail(sample, remark) for remark, sample in noted]
+    return [
+        *parts,
+        Table([Message("Remark"), Message("Photos")], counts, key="remarks"),
+        Gallery(pictures, Message("Each photo with a remark."), columns=6),
     ]
-    headings = [Message("Remark"), Message("Count"), Message("Photos")]
-    return parts + [Table(headings, rows)] * bool(rows)
+
+
+def _thumbnail(sample: Sample, remark: Message) -> Picture:
+    try:
+        pixels = sample.pixels()
+    except Refusal:
+        pixels = np.zeros((THUMBNAIL, THUMBNAIL, 3), np.uint8)
+    caption = Message("Photo {photo}: {remark}", photo=sample.photo, remark=remark)
+    return Picture(sample.photo, encode_jpeg(pixels, THUMBNAIL, quality=80), caption)

@@ -18,7 +18,7 @@ from ml.dataset.manifest import Target
 from ml.dataset.samples import Prediction, Sample
 from ml.features.color import to_lab
 from ml.features.subject import SIDE, guess_subject
-from ml.messages import Refusal
+from ml.messages import Message, Refusal
 from ml.nn.windows import Window, bounds
 from ml.recipes.contract import Recipe, Stage, Task
 from ml.recipes.options import count_options, report_gaps
@@ -66,17 +66,21 @@ class MeasuredRecipe(Recipe):
     def fit(cls, task: Task) -> Self:
         refuse_too_many(len(task.train))
         count_options(task.target, task.train)
-        measured = [
-            (example, measures)
-            for _, example in task.reading(task.train, share=MEASURING)
-            if (measures := cls._measured(example.sample)) is not None
-        ]
-        used = [example for example, _ in measured]
+        used, values = [], []
+        for _, example in task.reading(task.train, share=MEASURING):
+            if isinstance(measures := cls._measured(example.sample), Message):
+                photo = example.sample.photo
+                task.progress.log(
+                    Message("Photo {photo} is left out. {why}", photo=photo, why=measures)
+                )
+            else:
+                used.append(example)
+                values.append(measures)
         counts = count_options(task.target, used)
-        report_gaps(task, used, counts)
-        rows = Rows.of_examples([measures for _, measures in measured], used, list(counts))
-        _require_patients(task.target, rows)
         rest = replace(task, train=used, progress=Stage(task.progress, MEASURING, 1))
+        report_gaps(rest, used, counts)
+        rows = Rows.of_examples(values, used, list(counts))
+        _require_patients(task.target, rows)
         svm, decided = cls.learn(Lesson(rest, rows, list(counts)))
         settings = {"weights": "", "labels": [list(each) for each in counts.items()], **decided}
         return cls(task.target, settings, svm, Projection.standardizing(rows.values))
@@ -87,7 +91,7 @@ class MeasuredRecipe(Recipe):
     def _answer(self, sample: Sample) -> Prediction:
         options, counts = zip(*self.settings["labels"], strict=True)
         best, beliefs, trust = np.argmax(counts), np.full(len(options), 1 / len(options)), 0.0
-        if (measures := self._measured(sample)) is not None:
+        if not isinstance(measures := self._measured(sample), Message):
             answers, known = self.classify(measures[None], sample)
             best, beliefs = answers.classes[0], answers.probabilities[0]
             trust = known * trust_in(np.square(self.usual(measures)).mean())
@@ -96,13 +100,14 @@ class MeasuredRecipe(Recipe):
         return Prediction(Choice(options[best]), trust * float(beliefs[best]), (), probabilities)
 
     @classmethod
-    def _measured(cls, sample: Sample) -> Floats | None:
+    def _measured(cls, sample: Sample) -> Floats | Message:
+        """The measures, or why there are none."""
         try:
             return cls.measure(sample)
-        except Refusal:
+        except Refusal as refusal:
             # A broken file and a mask of another size are faults, and are raised again here.
             bounds(sample, sample.pixels())
-            return None
+            return refusal.message
 
     def save(self, folder: Path) -> None:
         usual = {"usual_center": self.usual.center, "usual_scale": self.usual.scale}

@@ -28,9 +28,9 @@ PROTOCOL = Protocol(
         Role("deep_red", Message("the darkest of the three colors"), "dark_red"),
     ),
     plans={
-        Budget.QUICK: Plan(Folding(3), 10, 0.08, Message("Three folds in place of ten.")),
-        Budget.STANDARD: Plan(Folding(5), 10, 0.09, Message("Five folds in place of ten.")),
-        Budget.FULL: Plan(Folding(10), 10, 0.11),
+        Budget.QUICK: Plan(Folding(3), 15, 0.06, Message("Three folds in place of ten.")),
+        Budget.STANDARD: Plan(Folding(5), 15, 0.07, Message("Five folds in place of ten.")),
+        Budget.FULL: Plan(Folding(10), 15, 0.085),
     },
     procedure="ml.protocols.color_kmeans.procedure:ColorKmeans",
     fewest_patients=3,

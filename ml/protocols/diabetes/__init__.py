@@ -35,8 +35,8 @@ PROTOCOL = Protocol(
     plans={
         Budget.QUICK: Plan(
             SPLIT,
-            10,
-            0.08,
+            15,
+            0.07,
             Message(
                 "The genetic search has 10 members, 8 generations and three folds, in place of "
                 "20, 100 and ten."
@@ -44,13 +44,13 @@ PROTOCOL = Protocol(
         ),
         Budget.STANDARD: Plan(
             SPLIT,
-            10,
-            0.1,
+            15,
+            0.08,
             Message(
                 "The genetic search has 30 generations and five folds, in place of 100 and ten."
             ),
         ),
-        Budget.FULL: Plan(SPLIT, 20, 0.15),
+        Budget.FULL: Plan(SPLIT, 15, 0.13),
     },
     procedure="ml.protocols.diabetes.procedure:Diabetes",
 )

@@ -22,15 +22,15 @@ PROTOCOL = Protocol(
     ),
     plans={
         Budget.QUICK: Plan(
-            Folding(3, repeats=2), 10, 0.1, Message("Three folds twice, in place of ten 50 times.")
+            Folding(3, repeats=2), 15, 0.08, Message("Three folds twice, in place of ten 50 times.")
         ),
         Budget.STANDARD: Plan(
             Folding(5, repeats=10),
             20,
-            0.2,
+            0.19,
             Message("Five folds ten times, in place of ten 50 times."),
         ),
-        Budget.FULL: Plan(Folding(10, repeats=50), 100, 1.2),
+        Budget.FULL: Plan(Folding(10, repeats=50), 30, 1.3),
     },
     procedure="ml.protocols.lip_color.procedure:LipColor",
     fewest_patients=3,

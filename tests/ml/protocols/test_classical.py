@@ -107,9 +107,11 @@ def test_diabetes_reports_each_gap_for_its_photo_and_never_looks_at_glucose(run)
     rows = tables(outcome)
     assert [row[1] for row in rows["search"][1:]] == [29, 29, 3]
     assert rows["what-the-photo-adds"][0][3].value == pytest.approx(1 - found["without-photo"])
-    remarks = {str(remark).partition(":")[0]: photos for remark, _, photos in rows[""]}
-    assert remarks["No bmi"] == "00"
-    assert "01" in remarks["No coating"]
+    remarks = " ".join(
+        str(each.caption) for each in outcome.findings.sections[0].parts[-2].pictures
+    )
+    for remark in ("00: No bmi", "01: No coating", "02: Left out. The coating covers"):
+        assert f"Photo {remark}" in remarks
 
     summary = json.loads(json.dumps(outcome.summary(), allow_nan=False))
     assert summary["patients"] == 35

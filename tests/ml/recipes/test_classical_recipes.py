@@ -7,7 +7,7 @@ import pytest
 from ml.answers import Choice, Kind, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Sample
-from ml.imaging.synthetic import draw_tongue
+from ml.imaging.synthetic import BODY_COLORS, draw_tongue
 from ml.messages import Refusal
 from ml.recipes.contract import Budget, Task
 from ml.recipes.genetic_svm import GeneticSvmRecipe
@@ -74,3 +74,12 @@ def test_too_little_to_learn_from_is_refused(tongues, recipe, ill, cause):
     ]
     with pytest.raises(Refusal, match=cause):
         recipe.fit(Task(DIABETES, examples))
+
+
+def test_a_photo_that_cannot_be_measured_is_named_with_the_reason(tongues, progress):
+    empty = replace(tongues[0].sample, within=Mask(200, 150, (200 * 150,)))
+    examples = [Example(empty, tongues[0].label), *tongues[1:16]]
+    target = Target("color", Kind.CHOICE, tuple(BODY_COLORS), within="mask")
+    model = TwoStageColor.fit(Task(target, examples, progress=progress))
+    assert progress.lines[0].startswith("Photo 0 is left out. The mask is empty")
+    assert sum(count for _, count in model.settings["labels"]) == 15
