@@ -1,7 +1,6 @@
 """Scans of signed consent forms."""
 
 import io
-import uuid
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -13,6 +12,7 @@ from ml.imaging.encode import encode_jpeg
 from ml.messages import Refusal
 from server.accounts.models import User
 from server.audit.models import audit
+from server.config.file_names import new_name
 from server.jobs.queueing import discard
 from server.patients.consent import check_reference
 from server.patients.models import ConsentForm, Patient
@@ -38,7 +38,7 @@ def attach_form(patient: Patient, content: bytes, reference: str, by: User | Non
     kind = ConsentForm.Type.PDF if content.startswith(b"%PDF-") else ConsentForm.Type.JPEG
     if kind is ConsentForm.Type.JPEG:
         content = _as_jpeg(content)
-    stored = f"studies/{patient.study_id}/forms/{uuid.uuid4().hex}.{kind}"
+    stored = new_name(f"studies/{patient.study_id}/forms", io.BytesIO(content), f".{kind}")
     # The row comes first: a crash must not leave a file with a name in it that erasure cannot find.
     with transaction.atomic():
         form = patient.forms.create(

@@ -1,3 +1,4 @@
+import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -25,6 +26,8 @@ class Study(models.Model):
     key = models.SlugField(max_length=50, unique=True, allow_unicode=True)
     title = models.CharField(max_length=200)
     synthetic = models.BooleanField(default=False)
+    # Exports' pseudonyms come from this, so they stay the same wherever the study is restored.
+    pseudonym_key = models.CharField(max_length=64, default=secrets.token_hex)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def lock(self) -> None:
