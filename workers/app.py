@@ -17,6 +17,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from server.analysis.segmenting import tend_segmenters
+from server.backups.ledger import update_ledgers
 from server.clicks.embeddings import discard_stale_embeddings
 from server.evaluations.sharing import help_a_run
 from server.jobs import sweeper
@@ -125,6 +126,7 @@ class QueueWorker:
         if self.queue == Queue.QUICK:
             discard_stale_embeddings()
             resume_erasures()
+            update_ledgers()
             tend_live_models()
             tend_segmenters()
             rank_due_queues()

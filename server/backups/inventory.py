@@ -63,9 +63,7 @@ def _named() -> Iterator[Named]:
         owner = f"photo {photo.pk}"
         yield Named(photo.file(ORIGINAL), owner, photo.sha256)
         for picture in (f"{size}.jpg" for size in LONGEST_SIDE):
-            yield Named(
-                photo.file(picture), owner, getattr(photo, "picture_hashes", {}).get(picture)
-            )
+            yield Named(photo.file(picture), owner, photo.picture_hashes.get(picture))
     # A training does without a checkpoint that is gone.
     tables = [t for t in apps.get_models() if hasattr(t, "stored") and t is not Checkpoint]
     for table in tables:

@@ -41,10 +41,13 @@ class Command(click.Command):
             click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object.")
         )
 
+    def prepare(self) -> None:
+        prepare_data()
+
     def invoke(self, ctx: click.Context) -> None:
         as_json = ctx.params.pop("as_json")
         try:
-            prepare_data()
+            self.prepare()
             outcome: Outcome = super().invoke(ctx)
         except Refusal as refusal:
             outcome = _refused(refusal.message)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ml.messages import Message
+from server.backups.history import ledger_warnings
 from server.cli.command import Command, Outcome, say, stderr
 from server.cli.consent import NEW_FILE, describe_erasure, write_receipt
 from server.cli.waiting import wait_for
@@ -69,7 +70,7 @@ def withdraw(
     if not erase:
         record_statement(study, [patient], Statement(purposes, reference, given=False), None)
         done = Message("Consent is withdrawn for: {purposes}.", purposes=", ".join(purposes))
-        return Outcome(data, [done, *_retraining(study)])
+        return Outcome(data, [done, *_retraining(study), *ledger_warnings()])
 
     erasure = erasing.erase(patient, None)
     say(
@@ -88,6 +89,7 @@ def withdraw(
         *(f"{moment(e.created_at)}  {release_in_words(e)}" for e in earlier_releases(erasure)),
         *remarks(erasure),
         *_retraining(study),
+        *ledger_warnings(),
         write_receipt(erasure, receipt),
     ]
     return Outcome(data | {"erasure": describe_erasure(erasure)}, text)

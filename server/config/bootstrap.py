@@ -5,7 +5,7 @@ Django is imported inside the functions, so that `glossa --help` does not wait f
 
 import os
 import stat
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ml.messages import Refusal
@@ -18,26 +18,31 @@ def start_django() -> None:
     django.setup()
 
 
-def prepare_data() -> None:
+def prepare_data(*, to_restore: bool = False) -> None:
     """Bring the database up to date, in a data folder that only its owner can read."""
     from django.conf import settings
-    from django.core.management import call_command
-    from django.db import OperationalError, connection
+    from django.db import DatabaseError, connection
     from django.db.migrations.executor import MigrationExecutor
-    from filelock import FileLock
+
+    from server.config.upgrades import exclusively, is_restoring, upgrade
 
     _make_private(settings.DATA_DIR)
-    # Looking needs the lock too: two first connections to SQLite race to switch it to WAL.
-    with FileLock(settings.DATA_DIR / "setup.lock"):
+    with ExitStack() as stack:
         try:
+            # Looking needs the lock too: two first connections to SQLite race to switch it to WAL.
+            stack.enter_context(exclusively("setup"))
             executor = MigrationExecutor(connection)
-        except OperationalError as error:
+        except DatabaseError as error:
             raise Refusal(
                 "The database cannot be opened: {cause}. Check GLOSSA_DATA and DATABASE_URL.",
                 cause=str(error),
             ) from error
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0)
+        if is_restoring() and not to_restore:
+            raise Refusal(
+                "A restore is under way here, or was cut short. Wait for it, or run "
+                "glossa restore again."
+            )
+        upgrade(executor)
 
 
 def _make_private(folder: Path) -> None:

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -56,7 +57,9 @@ def record_consent(
     A withdrawal takes effect whatever its date. After one, only consent dated on or after it
     counts, and never imported consent: running an old import again must not undo a withdrawal.
     """
-    Patient.objects.select_for_update(no_key=True).values("pk").get(pk=patient.pk)
+    stored: dict[str, Any] = dict(
+        Patient.objects.select_for_update(no_key=True).values().get(pk=patient.pk)
+    )
     history = list(patient.consent_events.order_by("pk"))
     added = []
     for purpose in sorted(set(statement.purposes)):
@@ -75,6 +78,11 @@ def record_consent(
     if not added:
         return False
     Consent.objects.bulk_create(added)
+    shortened = [
+        event.purpose
+        for event in added
+        if event.expires and event.expires < (stored[f"{event.purpose}_until"] or event.expires)
+    ]
     for event in added:
         until = (event.expires or datetime.date.max) if event.given else None
         setattr(patient, f"{event.purpose}_until", until)
@@ -82,6 +90,8 @@ def record_consent(
     action = "consent.give" if statement.given else "consent.withdraw"
     purposes = sorted(event.purpose for event in added)
     audit(patient.study_id, by, action, patient=patient.pk, purposes=purposes)
+    if shortened:
+        audit(patient.study_id, by, "consent.shorten", patient=patient.pk, purposes=shortened)
     return True
 
 

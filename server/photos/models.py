@@ -39,6 +39,8 @@ class Photo(models.Model):
     name = models.CharField(max_length=500)
     storage_id = models.UUIDField(default=uuid.uuid4)
     sha256 = models.CharField(max_length=64)
+    # The SHA-256 of each smaller picture, by the name that `file` takes.
+    picture_hashes = models.JSONField(default=dict)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     # The camera's make and model, or the name given at upload. Empty where unknown.

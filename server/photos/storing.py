@@ -9,7 +9,7 @@ from django.db import transaction
 
 from ml.messages import Refusal
 from server.photos.models import Photo
-from server.photos.pictures import Prepared
+from server.photos.pictures import ORIGINAL, Prepared, fingerprint
 from server.studies.models import Study
 
 LONGEST_NAME = 500
@@ -27,6 +27,7 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
         study=study,
         name=name,
         sha256=prepared.sha256,
+        picture_hashes={n: fingerprint(c) for n, c in prepared.files.items() if n != ORIGINAL},
         width=prepared.width,
         height=prepared.height,
         device=prepared.device,

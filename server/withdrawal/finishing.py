@@ -1,5 +1,6 @@
 """The end of an erasure: files, scratch folders, and what the database keeps of deleted rows."""
 
+import shutil
 import time
 from contextlib import closing
 from datetime import timedelta
@@ -10,6 +11,7 @@ from django.utils import timezone
 from ml.messages import Message, Refusal
 from ml.progress import Progress
 from server.accounts.models import User
+from server.config.upgrades import copies_folder
 from server.jobs.models import UNFINISHED, Job, Queue
 from server.jobs.queueing import enqueue
 from server.jobs.sweeper import discard_leftovers, discard_scratch
@@ -61,7 +63,9 @@ def clear_leftovers(erasures: list[Erasure], progress: Progress) -> None:
 def _clear_files() -> None:
     discard_stale_checkpoints()
     discard_leftovers()
-    if stuck := discard_scratch():
+    copies = copies_folder()
+    shutil.rmtree(copies, ignore_errors=True)
+    if stuck := discard_scratch() + ([copies] if copies.exists() else []):
         raise Refusal(
             "The folder {folder} may hold an erased patient, and could not be deleted. Close any "
             "program that uses it. Glossa tries again by itself.",

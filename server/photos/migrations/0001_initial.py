@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=500)),
                 ("storage_id", models.UUIDField(default=uuid.uuid4)),
                 ("sha256", models.CharField(max_length=64)),
+                ("picture_hashes", models.JSONField(default=dict)),
                 ("width", models.PositiveIntegerField()),
                 ("height", models.PositiveIntegerField()),
                 ("device", models.CharField(blank=True, max_length=100)),
