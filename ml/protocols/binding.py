@@ -1,11 +1,12 @@
 """Which of a study's questions and options play a protocol's parts."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 from ml.answers import Kind
 from ml.dataset.manifest import Target
-from ml.messages import Refusal
+from ml.messages import Message, Refusal
 from ml.protocols.outline import BOUNDING, Input, Protocol
 
 OPTIONS = "options"
@@ -16,7 +17,7 @@ OPTIONS = "options"
 class Binding:
     """`target` has only the options that take part, in the order of the roles where there are any.
 
-    `by_order` says that roles went to options by their order alone, with no word from the user.
+    `by_order` says that roles went to options by their order, which may run either way.
     """
 
     target: Target
@@ -28,6 +29,24 @@ class Binding:
     @property
     def keys(self) -> dict[str, str]:
         return {name: each.key for name, each in self.inputs.items()}
+
+
+def with_flags(advice: Message, *uses: str) -> Message:
+    """Advice that suits the browser, and then how to follow it on the command line."""
+    flags = " ".join(f"--use {use}" for use in uses)
+    return Message("{advice} On the command line: {flags}", advice=advice, flags=flags)
+
+
+def without_flags(message: Message) -> Message:
+    """For a form that has a field for each choice."""
+    if "flags" in message.values and isinstance(advice := message.values["advice"], Message):
+        return advice
+    plain = copy(message)
+    plain.values = {
+        name: without_flags(value) if isinstance(value, Message) else value
+        for name, value in message.values.items()
+    }
+    return plain
 
 
 def use_names(protocol: Protocol) -> list[str]:
@@ -124,12 +143,12 @@ def _likely(
         return asked[0]
     if not free:
         raise _nothing_fits(wanted)
-    raise Refusal(
-        'It is not clear what the input "{name}" should be. Name it with --use {name}=KEY, '
-        "where KEY is one of: {keys}.",
+    unclear = Message(
+        'It is not clear what the input "{name}" should be. Choose one of: {keys}.',
         name=wanted.name,
         keys=", ".join(free),
     )
+    raise Refusal("{why}", why=with_flags(unclear, f"{wanted.name}=KEY"))
 
 
 def _nothing_fits(wanted: Input) -> Refusal:
@@ -161,18 +180,26 @@ def _roles(
     elif len(left) == len(open_roles) and (
         target.ordered or len(protocol.roles) == 2 or len(left) == 1
     ):
-        by_order = not given
-        given |= {role.name: option for role, option in zip(open_roles, left, strict=True)}
+        # Options may be listed either way round, and those that were named can tell which.
+        names = [role.name for role in protocol.roles]
+        forward, backward = (
+            given.items() <= set(zip(names, options, strict=True))
+            for options in (target.options, target.options[::-1])
+        )
+        by_order = forward and backward
+        in_turn = left[::-1] if backward and not forward else left
+        given |= {role.name: option for role, option in zip(open_roles, in_turn, strict=True)}
     else:
-        raise Refusal(
+        unclear = Message(
             '{protocol} tells {count} classes apart, and it is not clear which options of "{key}" '
-            "they are. Name them with {uses}, from: {options}. Other options are left out.",
+            "they are. Choose an option for each of {roles}. The others are left out.",
             protocol=protocol.name,
             count=len(protocol.roles),
             key=target.key,
-            uses=" ".join(f"--use {role.name}=OPTION" for role in open_roles),
-            options=", ".join(left),
+            roles=", ".join(role.name for role in open_roles),
         )
+        uses = (f"{role.name}={'|'.join(left)}" for role in open_roles)
+        raise Refusal("{why}", why=with_flags(unclear, *uses))
     return {role.name: given[role.name] for role in protocol.roles}, by_order
 
 

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import mode
 
 from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.provenance import LeftOut
 from ml.messages import Message
-from ml.protocols.binding import Binding
+from ml.protocols.binding import Binding, with_flags
 from ml.protocols.outline import Protocol
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.contract import Budget
@@ -95,6 +96,10 @@ def enroll(protocol: Protocol, binding: Binding, budget: Budget, rows: Sequence[
             problems += _too_few(protocol, question, needs, labeled)
     if not development and left_out:
         problems = [_nobody(left_out)]
+    elif problems and (unfit := [row.unfit for row in rows if row.unfit]):
+        as_planned = [replace(row, unfit=None) for row in rows]
+        if not enroll(protocol, binding, budget, as_planned).problems:
+            problems = [too_many_unusable(unfit)]
     return Enrollment(target, development, test, left_out, problems, notes)
 
 
@@ -145,9 +150,9 @@ def _too_few(protocol: Protocol, target: Target, needed: int, rows: Sequence[Row
     enough = [option for option, count in counts.items() if count >= needed]
     fix = Message("Label more photos that show it.")
     if len(enough) >= 2 and not protocol.roles:
-        fix = Message(
-            "Label more photos that show it, or leave it out with --use options={options}.",
-            options=",".join(enough),
+        fix = with_flags(
+            Message("Label more photos that show it, or leave that option out."),
+            f"options={','.join(enough)}",
         )
     return [
         Message(
@@ -171,6 +176,17 @@ def _nobody(left_out: Sequence[LeftOut]) -> Message:
         "{reason}. Label photos for every input of the protocol.",
         photos=commonest.photos,
         reason=commonest.reason,
+    )
+
+
+def too_many_unusable(reasons: Sequence[Message]) -> Message:
+    """Only a worker finds this, and blind readers see its errors: it names no class or photo."""
+    commonest = mode(reason.template for reason in reasons)
+    return Message(
+        "Too few patients are left for the folds, because {count} photos cannot be used. Correct "
+        "them, or label more photos. The commonest reason: {reason}",
+        count=len(reasons),
+        reason=next(reason for reason in reasons if reason.template == commonest),
     )
 
 

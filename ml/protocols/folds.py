@@ -13,6 +13,7 @@ from ml.protocols.outline import Folding
 
 Indices = NDArray[np.intp]
 T = TypeVar("T")
+MOST_DEALS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,18 +49,32 @@ def split_patients(
     strata = np.full(patient_of.max() + 1, len(sizes))
     np.minimum.at(strata, patient_of, rarity[class_of])
 
+    shown = np.unique([class_of, patient_of], axis=1)[0]
+    learnable = np.bincount(shown) > 1
     folds: list[Fold] = []
     for repeat in range(folding.repeats):
-        shuffled = np.random.default_rng([seed, repeat]).permutation(len(strata))
-        place = np.argsort(shuffled[np.argsort(strata[shuffled], kind="stable")])[patient_of]
-        if folding.share:
-            # Every patient at whom the running total of shares passes a whole number.
-            sides = [np.ceil((place + 1) * folding.share) > np.ceil(place * folding.share)]
-        else:
-            sides = [place % folding.count == each for each in range(folding.count)]
+        random = np.random.default_rng([seed, repeat])
+        # Patients who count to rarer classes can take all the photos of another into one fold.
+        for _ in range(MOST_DEALS):
+            sides = [side[patient_of] for side in _deal(strata, folding, random)]
+            learned = (np.bincount(class_of[~side], minlength=len(sizes)) for side in sides)
+            if all(counts[learnable].all() for counts in learned):
+                break
         for scored in sides:
             folds.append(Fold(len(folds), repeat, np.flatnonzero(~scored), np.flatnonzero(scored)))
     return folds
+
+
+def _deal(
+    strata: NDArray[np.int_], folding: Folding, random: np.random.Generator
+) -> list[NDArray[np.bool_]]:
+    """For each fold, which patients it scores."""
+    shuffled = random.permutation(len(strata))
+    place = np.argsort(shuffled[np.argsort(strata[shuffled], kind="stable")])
+    if folding.share:
+        # Every patient at whom the running total of shares passes a whole number.
+        return [np.ceil((place + 1) * folding.share) > np.ceil(place * folding.share)]
+    return [place % folding.count == each for each in range(folding.count)]
 
 
 def _stratum(example: Example) -> str:

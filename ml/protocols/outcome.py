@@ -38,6 +38,7 @@ class Outcome:
         self.findings = run.procedure.findings(self._results)
         self.metrics = self.findings.metrics or METRICS[self.cohort.target.kind]
         self.final = self.findings.final
+        self.roles = {**self.cohort.binding.roles, **self.findings.roles}
 
     @cached_property
     def arms(self) -> list[Arm]:
@@ -97,7 +98,7 @@ class Outcome:
             "study": self.cohort.manifest.study,
             "fingerprint": self.cohort.manifest.fingerprint,
             "inputs": binding.keys,
-            "roles": dict(binding.roles),
+            "roles": self.roles,
             "options": list(self.cohort.target.options),
             "patients": patients_among(used),
             "photos": len(used),

@@ -12,6 +12,7 @@ from ml.evaluation.arms import Arm
 from ml.messages import Message
 from ml.protocols.enrollment import patients_among
 from ml.protocols.outcome import Outcome
+from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from ml.reports.comparisons import metric_name
 from ml.reports.document import Cell, Part, Section, Table, Text
 
@@ -82,12 +83,19 @@ def subgroups(outcome: Outcome, arm: Arm) -> Section:
         for words, group in [*groups, ("", NOT_RECORDED)] if groups else []:
             if part := arm.among(_belonging(group_of, words)):
                 name = Message("{trait}: {group}", trait=trait, group=group)
-                rows.append([name, count_patients(part.examples), *map(part.metrics.get, metrics)])
+                count = count_patients(part.examples)
+                # Fewer would tell nothing of the method, and much of those patients.
+                figures = part.metrics if count >= FEWEST_PATIENTS_TO_SCORE else {}
+                rows.append([name, count, *map(figures.get, metrics)])
     heading = Message("Results by sex, age and site")
     if not rows:
         return Section(heading, [Message("No sex, age or site is recorded for these patients.")])
     columns = [metric_name(metric, arm.target.key, names) for metric in metrics]
-    caption = Message("{method}, on the patients that each fold held out.", method=arm.name)
+    caption = Message(
+        "{method}, on the patients that each fold held out. A group needs {needed} to be scored.",
+        method=arm.name,
+        needed=FEWEST_PATIENTS_TO_SCORE,
+    )
     return Section(
         heading, [Table([Message("Group"), PATIENTS, *columns], rows, caption, "subgroups")]
     )

@@ -35,6 +35,7 @@ class Findings:
     `metrics` picks the main table's columns, the one that ranks the arms first.
     `left_out` gives, by photo, the reason why it turned out to be of no use.
     `settings` is JSON: the schedule, the settings that were chosen, and the weights by name.
+    `roles` gives the option that played each role, where the photos overruled the binding.
     """
 
     arms: Sequence[Arm]
@@ -45,6 +46,7 @@ class Findings:
     settings: Mapping[str, Any]
     metrics: Sequence[str] = ()
     left_out: Mapping[str, Message] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
 
 
 class Procedure(ABC):

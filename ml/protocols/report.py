@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ml.agreement.bootstrap import RESAMPLES
+from ml.agreement.bootstrap import MAX_BLOCKS, RESAMPLES
 from ml.answers import Choice, Kind
 from ml.dataset.manifest import Split
 from ml.dataset.samples import count_patients
@@ -62,7 +62,8 @@ def _lead(outcome: Outcome) -> Iterator[Text]:
         cut=cut or Message("This is the paper's own schedule."),
     )
     binding = cohort.binding
-    uses = ", ".join(f"{name} = {key}" for name, key in {**binding.keys, **binding.roles}.items())
+    used = {**binding.keys, **outcome.roles, **binding.settings}
+    uses = ", ".join(f"{name} = {key}" for name, key in used.items())
     yield Message("Study {study}, with {uses}.", study=cohort.manifest.study, uses=uses)
     if binding.by_order:
         yield Message("The paper's classes went to the options by their order. Check that it fits.")
@@ -79,8 +80,7 @@ def _result(outcome: Outcome) -> Iterator[Part]:
     yield metric_table(outcome.arms, outcome.metrics, names, caption, "results")
     if final:
         caption = Message(
-            "The winner, scored once on {count} test patients. Having been picked as the best, its "
-            "score in the folds is a little high; this one is not.",
+            "Scored once on {count} test patients, who had no part in training or in any choice.",
             count=count_patients(final.examples),
         )
         yield metric_table([final], outcome.metrics, names, caption, "test")
@@ -93,10 +93,12 @@ def _result(outcome: Outcome) -> Iterator[Part]:
 
 
 def _verdict(outcome: Outcome, winner: Arm, ranked_by: Message) -> Iterator[Message]:
-    metric = outcome.metrics[0]
+    metric, rivals = outcome.metrics[0], len(outcome.findings.arms)
     yield Message(
-        "Of the paper's methods, {method} wins. {metric}: {figure}.",
-        method=winner.name,
+        "{method}. {metric}: {figure}.",
+        method=winner.name
+        if rivals == 1
+        else Message("The best of {count} methods is {method}", count=rivals, method=winner.name),
         metric=ranked_by,
         figure=in_words(winner.metrics[metric]),
     )
@@ -109,6 +111,11 @@ def _verdict(outcome: Outcome, winner: Arm, ranked_by: Message) -> Iterator[Mess
                 yield Message("It is behind {other}: {lead}.", **values)
             else:
                 yield Message("These patients cannot tell it from {other}: {lead}.", **values)
+    if rivals > 1:
+        yield Message(
+            "It was picked on these same patients, so its score and its leads are somewhat high, "
+            "and the intervals do not allow for that."
+        )
 
 
 def _worst_cases(outcome: Outcome, arm: Arm) -> Section:
@@ -188,6 +195,12 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
             adjudicated=labeling.adjudicated,
             imported=labeling.imported,
         )
+    bounding = cohort.manifest.provenance.labeling.get(cohort.target.within or "")
+    if bounding and bounding.by_model:
+        yield Message(
+            "For {count} photos with no final mask, a model's mask stood in.",
+            count=bounding.by_model,
+        )
     folding, count = request.protocol.plans[request.budget].folding, patients_among(development)
     if folding.share:
         yield Message(
@@ -207,6 +220,8 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
         yield Message("That was repeated {repeats} times.", repeats=folding.repeats)
     yield from outcome.findings.methods
     yield Message("All fitting, and every choice of settings, used only the training side.")
+    if len(outcome.findings.arms) > 1:
+        yield Message("The winner was the method that scored best on the held-out patients.")
     if outcome.final:
         yield Message(
             "The winner was scored once on {count} test patients, who took no other part.",
@@ -214,9 +229,11 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
         )
     yield Message(
         "Intervals are 95% bias-corrected and accelerated bootstrap intervals, from {count} "
-        "resamples of patients.",
+        "resamples of patients, and widened for small samples.",
         count=RESAMPLES,
     )
+    if count > MAX_BLOCKS:
+        yield Message("Patients were resampled in {count} random blocks.", count=MAX_BLOCKS)
 
 
 def _trace(outcome: Outcome) -> Table:

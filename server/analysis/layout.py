@@ -104,9 +104,9 @@ def blocks_of(sheet: Sheet) -> list[Block]:
 
 def facts_of(sheet: Sheet) -> list[tuple[str, str]]:
     photo = sheet.photo
+    whose = [(Message("Patient"), photo.patient.code), (Message("Photo"), photo.name)]
     facts: list[tuple[Message, Text]] = [
-        (Message("Patient"), photo.patient.code),
-        (Message("Photo"), photo.name),
+        *(whose if sheet.identified else [(Message("Photo"), str(photo.pk))]),
         (Message("Date added"), timezone.localdate(photo.created_at).isoformat()),
         (Message("Color correction"), _correction(photo, sheet.measured.scene)),
     ]

@@ -24,7 +24,7 @@ from server.photos.pictures import Size, picture
 from server.registry.live import live_model
 from server.registry.models import Model
 from server.registry.proposing import or_fault
-from server.studies.models import Member, Question
+from server.studies.models import STAFF, Member, Question
 
 MOST_EARLIER = 6
 
@@ -56,7 +56,10 @@ class Visit:
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
-    """`visits` are this photo and then the earlier ones, newest first."""
+    """`visits` are this photo and then the earlier ones, newest first.
+
+    Only an `identified` sheet tells the patient's code and the photo's name.
+    """
 
     photo: Photo
     measured: Measured
@@ -64,6 +67,7 @@ class Sheet:
     picks: list[tuple[Pick, Patch]]
     visits: list[Visit]
     notes: list[Message]
+    identified: bool
 
 
 def sheet_of(photo: Photo, viewer: Member | None, picks: Sequence[Pick] = ()) -> Sheet:
@@ -85,7 +89,9 @@ def sheet_of(photo: Photo, viewer: Member | None, picks: Sequence[Pick] = ()) ->
         notes.append(Message("Earlier photos that you may still read are left out."))
     if (older := earlier.count() - len(visits) + 1) > 0:
         notes.append(Message("Earlier photos that are not shown: {n}.", n=older))
-    return Sheet(photo, measured, findings, _picked(measured, picks), visits, notes)
+    # A physician can ask for any photo by its number, and sees codes and names nowhere else.
+    identified = viewer is None or viewer.holds(STAFF)
+    return Sheet(photo, measured, findings, _picked(measured, picks), visits, notes, identified)
 
 
 def measure_picks(

@@ -5,7 +5,7 @@ import pytest
 from ml.answers import Kind
 from ml.dataset.manifest import Target
 from ml.messages import Refusal
-from ml.protocols.binding import bind
+from ml.protocols.binding import bind, without_flags
 from ml.protocols.table import PROTOCOLS, find_protocol
 from tests.ml.protocols.toys import TOY
 
@@ -23,14 +23,14 @@ def test_an_input_with_one_candidate_needs_no_use_and_brings_its_own_mask():
 
 def test_an_attribute_is_the_target_only_when_it_is_asked_for():
     assert bind(TOY, [TONGUE], [SEX], {"target": "sex"}).target.options == ("female", "male")
-    with pytest.raises(Refusal, match="--use target=KEY, where KEY is one of: sex"):
+    with pytest.raises(Refusal, match="one of: sex. On the command line: --use target=KEY"):
         bind(TOY, [TONGUE], [SEX], {})
 
 
 @pytest.mark.parametrize(
     ("use", "words"),
     [
-        ({}, "where KEY is one of: shade, marks"),
+        ({}, "Choose one of: shade, marks"),
         ({"target": "tongue"}, 'takes a choice question, and "tongue" is a mask question'),
         ({"target": "shdae"}, '"shdae" cannot be the input "target". Choose one of: shade, marks'),
         (
@@ -59,8 +59,17 @@ def test_three_ordered_options_play_the_papers_classes_from_light_to_dark(use):
 
 
 def test_unordered_options_are_never_guessed():
-    with pytest.raises(Refusal, match="--use light_red=OPTION --use red=OPTION --use deep_red="):
+    with pytest.raises(Refusal, match=r"--use light_red=light\|regular\|dark --use red=") as caught:
         bind(KMEANS, [TONGUE, replace(SHADE, ordered=False)], [], {})
+    in_a_form = str(without_flags(caught.value.message))
+    assert in_a_form.endswith("each of light_red, red, deep_red. The others are left out.")
+
+
+def test_naming_one_end_tells_which_way_the_options_run():
+    backward = replace(SHADE, options=SHADE.options[::-1])
+    binding = bind(KMEANS, [TONGUE, backward], [], {"deep_red": "dark"})
+    assert binding.roles == {"light_red": "light", "red": "regular", "deep_red": "dark"}
+    assert bind(KMEANS, [TONGUE, backward], [], {"red": "regular"}).by_order
 
 
 def test_naming_the_positive_option_leaves_the_other_as_the_negative():

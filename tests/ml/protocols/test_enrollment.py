@@ -57,6 +57,14 @@ def test_each_photo_and_patient_left_out_is_counted_once(tmp_path):
     ]
 
 
+def test_empty_masks_that_leave_a_class_short_are_named_and_the_class_is_not(tmp_path):
+    emptied = {"color": Choice("purple"), "mask": Mask(32, 24, (768,))}
+    entries = [square(n, labels=emptied) if n // 2 % 3 == 2 else square(n) for n in range(6, 96)]
+    with pytest.raises(Refusal, match=r"30 photos cannot be used.*empty or tiny") as caught:
+        start(tmp_path, [square(4), *entries])
+    assert "purple" not in str(caught.value)
+
+
 def test_a_study_with_no_labels_is_told_why_nothing_can_be_used(tmp_path):
     with pytest.raises(Refusal, match='with 9 photos: No final label for "color"'):
         start(tmp_path, [square(number, labels={}) for number in range(9)])

@@ -1,6 +1,8 @@
 import csv
 import json
 import re
+from copy import copy
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -8,7 +10,7 @@ from PIL import Image
 from ml.dataset.provenance import Labeling, LeftOut, Provenance
 from ml.estimate import Estimate
 from ml.messages import Message
-from ml.protocols import report
+from ml.protocols import population, report
 from ml.protocols.evaluation import evaluate
 from ml.reports.edition import to_html
 from tests.ml.protocols.studies import square, write_squares
@@ -16,7 +18,10 @@ from tests.ml.protocols.toys import TOY, NearestColor
 
 PROVENANCE = Provenance(
     (LeftOut(Message("No consent"), 3, 4),),
-    {"color": Labeling("2 of 3", 90, 2, 4, agreement={"gwet_ac1": Estimate(0.8, 0.7, 0.9, 45)})},
+    {
+        "color": Labeling("2 of 3", 90, 2, 4, agreement={"gwet_ac1": Estimate(0.8, 0.7, 0.9, 45)}),
+        "mask": Labeling("1 of 1", 89, by_model=7),
+    },
     {"color.pale": {"en": "<b>Pale {x}</b>", "zh": "淡白"}},
 )
 
@@ -67,6 +72,24 @@ def test_subgroups_and_characteristics_count_patients_and_hold_no_free_text(fini
     rows = {row[0]: row[1:] for row in table(finished[1], "characteristics")}
     assert rows["age, mean (SD)"][2] == "45.0 (14.4)"
     assert not any(name.startswith("note") for name in rows)
+
+
+def test_a_subgroup_of_a_few_patients_is_counted_and_not_scored(tmp_path):
+    entries = [square(number, site="west" if number < 2 else "east") for number in range(96)]
+    outcome = evaluate(write_squares(tmp_path / "data", entries), TOY, tmp_path)
+    (rows,) = (part.rows for part in population.subgroups(outcome, outcome.winner).parts)
+    assert [str(rows[-1][0]), *rows[-1][1:]] == ["Site: west", 1, None, None]
+
+
+def test_the_report_tells_of_a_models_masks_of_settings_and_of_a_picked_winner(finished):
+    page = (finished[1] / "report.html").read_text("utf-8")
+    assert "For 7 photos with no final mask, a model&#39;s mask stood in." in page
+    assert "wild = yes" in page
+    assert "picked on these same patients" not in page
+
+    outcome = copy(finished[0])
+    outcome.findings = replace(outcome.findings, arms=outcome.arms)
+    assert "picked on these same patients" in str(report.compose(outcome).parts[0])
 
 
 def test_the_page_needs_no_other_file_and_keeps_names_as_text(finished):

@@ -27,6 +27,13 @@ def test_a_class_with_as_many_patients_as_folds_is_in_every_fold():
         assert Counter(classes[fold.scored])["rare"] == 1
 
 
+def test_no_fold_lacks_a_class_to_learn_though_its_patients_also_show_a_rarer_one():
+    patients = np.array([*range(6), 0, 0, 0, 1, 1, 1, 6, 6, *range(7, 21)])
+    classes = np.array(list("a" * 6 + "b" * 8 + "c" * 14))
+    for fold in split_patients(patients, classes, Folding(3, repeats=60), seed=8):
+        assert set(classes[fold.train]) == set("abc")
+
+
 def test_one_split_holds_out_its_share_of_each_class():
     classes = np.array(["a"] * 20 + ["b"] * 80)
     (fold,) = split_patients(np.arange(100), classes, Folding(share=0.3), seed=0)

@@ -62,6 +62,15 @@ def test_a_reader_gets_nothing_of_a_photo_until_they_give_it_up(shop, tongue):
     assert reader.next() is None
 
 
+def test_a_physician_with_no_other_role_learns_neither_code_nor_name(shop, tongue):
+    photo = tongue(name="zhang-wei.png")
+    reader = shop.person("doc", "physician")
+    reader.post(f"photos/{photo.pk}/sheet/reveal")
+    assert dict(sheet(shop.lead, photo)["facts"])["Patient"] == photo.patient.code
+    assert "Patient" not in dict(sheet(reader, photo)["facts"])
+    assert b"zhang" not in reader.get(f"photos/{photo.pk}/sheet/printout")
+
+
 def test_it_takes_consent_to_label_and_for_printed_pictures_consent_to_share(shop, tongue):
     sheet(shop.lead, tongue(masked=False, consent=["train", "share"]), 400)
     for consent, pictures in ((["label"], 0), (["label", "share"], 3)):
