@@ -39,8 +39,8 @@ COMMANDS = {
     "verify": ("verify:verify", "Check stored files and consensus against the database."),
     "jobs": ("jobs:jobs", "List, follow, cancel and retry jobs."),
     "operations": ("operations:operations", "Show the workers, queues, failures and disks."),
-    "health": ("operations:health", "Say which parts are down."),
-    "migrate": ("operations:migrate", "Bring the database up to date."),
+    "health": ("health:health", "Say which parts are down."),
+    "migrate": ("migrate:migrate", "Bring the database up to date."),
 }
 
 

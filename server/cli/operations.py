@@ -1,5 +1,3 @@
-"""`glossa operations`, `glossa health` and `glossa migrate`."""
-
 from collections.abc import Iterator
 
 import click
@@ -8,45 +6,18 @@ from rich.console import RenderableType
 from rich.filesize import decimal
 from rich.table import Table
 
-from ml.messages import Message, Refusal
+from ml.messages import Message
+from server.api.operations import OperationsSerializer
 from server.cli.command import Command, Outcome
-from server.operations.health import Service, can_read, has_a_worker_here, what_is_down
+from server.cli.health import verdict
 from server.operations.overview import Overview, overview
 
 
 @click.command(cls=Command)
 def operations() -> Outcome:
-    """Show the workers, the queues, the last week's failures and the disks."""
-    from server.api.operations import OperationsSerializer  # `health` runs often, and needs no API.
-
+    """Show the workers, the queues, the disks, the last backup and the last week's failures."""
     found = overview(None)
     return Outcome(OperationsSerializer(found).data, list(_described(found)))
-
-
-@click.command(cls=Command)
-@click.option("--worker", is_flag=True, help="Ask only whether a worker on this host is alive.")
-def health(worker: bool) -> Outcome:
-    """Say which parts are down. The exit status is 1 if any is."""
-    if worker:
-        if not has_a_worker_here():
-            raise Refusal("No worker on this host has reported lately. Look at its log.")
-        return Outcome({"up": True}, [Message("A worker on this host is alive.")])
-    down = what_is_down()
-    return Outcome({"ready": can_read(down), "down": down}, [_verdict(down)], refused=bool(down))
-
-
-@click.command(cls=Command)
-def migrate() -> Outcome:
-    """Bring the database up to date, as every command first does, and do nothing else."""
-    return Outcome({"migrated": True}, [Message("The database is up to date.")])
-
-
-def _verdict(down: list[Service]) -> Message:
-    if not down:
-        return Message("All parts work.")
-    if can_read(down):
-        return Message("Down: {parts}. Reading goes on.", parts=", ".join(down))
-    return Message("Down: {parts}. Readers cannot work.", parts=", ".join(down))
 
 
 def _described(found: Overview) -> Iterator[Message | RenderableType]:
@@ -54,7 +25,7 @@ def _described(found: Overview) -> Iterator[Message | RenderableType]:
     for each in found.queues:
         figures = map(str, (each.workers, each.running, each.waiting))
         queues.add_row(each.queue, *figures, f"{each.longest_wait:.0f} s")
-    yield from (_verdict(found.down), "", queues, "")
+    yield from (verdict(found.down), "", queues, "")
 
     workers = Table("Worker", "Device", "Memory", "Free disk", "Job", box=None)
     for post in found.workers:
@@ -80,10 +51,7 @@ def _described(found: Overview) -> Iterator[Message | RenderableType]:
         )
     else:
         yield Message("There is no backup yet. Run `glossa backup FILE`.")
-    for folder in found.ledgers_behind:
-        yield Message(
-            "The ledger in {folder} lacks an erasure. Back up there again.", folder=folder
-        )
+    yield from found.ledger_warnings
 
     failures = Table("Job", "Study", "Failed at", "Cause", box=None)
     for job in found.failures:

@@ -48,6 +48,8 @@ class JsonLines(logging.Formatter):
 def _message(record: logging.LogRecord) -> str:
     if record.name == "py.warnings" and (origin := _WARNING.match(record.getMessage())):
         return origin[0]
+    if record.name == "django.request":
+        return "A request failed"
     if _QUOTED.match(record.name) and isinstance(record.msg, str):
         values = record.args if isinstance(record.args, tuple) else ()
         with suppress(TypeError, ValueError):

@@ -13,7 +13,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from ml.messages import Message
-from server.backups.history import last_backup, ledgers_behind
+from server.backups.history import last_backup, ledger_warnings
 from server.backups.models import Backup
 from server.jobs.models import UNFINISHED, Job, Queue, State, Worker
 from server.operations.disks import Disk, database_bytes, disks
@@ -61,7 +61,7 @@ class Overview:
     disks: list[Disk]
     database_bytes: int
     backup: Backup | None
-    ledgers_behind: list[str]
+    ledger_warnings: list[Message]
 
 
 def overview(studies: Collection[int] | None) -> Overview:
@@ -87,7 +87,7 @@ def overview(studies: Collection[int] | None) -> Overview:
         disks(backup.path if backup else None),
         database_bytes(),
         backup,
-        ledgers_behind(),
+        ledger_warnings(),
     )
 
 

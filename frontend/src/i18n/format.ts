@@ -30,3 +30,8 @@ export function formatDuration(seconds: number): string {
     maximumFractionDigits: amount < 10 ? 1 : 0,
   });
 }
+
+export function formatBytes(bytes: number): string {
+  const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
+  return (bytes / size).toLocaleString(languageTag(), { style: "unit", unit, maximumFractionDigits: 1 });
+}

@@ -1,3 +1,3 @@
 export { catalog, counted, localized } from "./catalog";
-export { formatDay, formatDuration, formatNumber, formatPercent, formatTime } from "./format";
+export { formatBytes, formatDay, formatDuration, formatNumber, formatPercent, formatTime } from "./format";
 export { chooseLanguage, type Language, language, languageTag, restoreLanguage } from "./language";

@@ -90,6 +90,7 @@ function AccountMenu({ user, study }: Pick<Props, "user" | "study">) {
       </p>
       <hr />
       <a href="/account">{t.screens.account}</a>
+      {user.administrator && <a href="/operations">{t.screens.operations}</a>}
       <span class="shell-cramped">
         <LanguageSwitch />
       </span>

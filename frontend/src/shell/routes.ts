@@ -268,4 +268,9 @@ export const ACCOUNT_ROUTES: readonly Route[] = [
     title: () => t.screens.account,
     load: async () => (await import("../screens/account/Account")).Account,
   }),
+  route({
+    path: "operations",
+    title: () => t.screens.operations,
+    load: async () => (await import("../screens/operations/Operations")).Operations,
+  }),
 ];

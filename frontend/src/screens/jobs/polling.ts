@@ -10,10 +10,14 @@ export function isActive(job: Schemas["Job"]): boolean {
 }
 
 /** Load again a moment after each answer, so that requests never pile up on a slow server. */
-export function usePolling({ data, error, loading, reload }: Loaded<unknown>, wanted: boolean): void {
+export function usePolling(
+  { data, error, loading, reload }: Loaded<unknown>,
+  wanted: boolean,
+  pause = PAUSE_MS,
+): void {
   useEffect(() => {
     if (!wanted || loading) return undefined;
-    const timer = setTimeout(reload, error ? PAUSE_AFTER_ERROR_MS : PAUSE_MS);
+    const timer = setTimeout(reload, error ? PAUSE_AFTER_ERROR_MS : pause);
     return () => clearTimeout(timer);
-  }, [wanted, data, error, loading, reload]);
+  }, [wanted, pause, data, error, loading, reload]);
 }

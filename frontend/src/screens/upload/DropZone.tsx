@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 import { ApiError, useAction } from "../../api";
-import { languageTag } from "../../i18n";
+import { formatBytes } from "../../i18n";
 import { t as shell } from "../../i18n/shell";
 import { t } from "../../i18n/upload";
 import { FileButton } from "../../ui/FilePicker";
@@ -18,11 +18,6 @@ interface Props {
   oneTable?: boolean;
   files: Picked[];
   onPick: (files: Picked[]) => void;
-}
-
-function formatBytes(bytes: number): string {
-  const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
-  return (bytes / size).toLocaleString(languageTag(), { style: "unit", unit, maximumFractionDigits: 1 });
 }
 
 export function DropZone({ title, hint, oneTable, files, onPick }: Props) {
