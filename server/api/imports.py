@@ -16,6 +16,7 @@ from ml.messages import Message, Refusal
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
+from server.config.text import ENCODINGS
 from server.exchange.claims import Standing
 from server.exchange.formats import READERS
 from server.exchange.importer import Importer
@@ -27,7 +28,6 @@ from server.exchange.photo_import import add_photo, import_photos
 from server.exchange.photo_plan import Origin
 from server.exchange.results import Report, Verdict
 from server.exchange.sources import Source, in_encoding, source_of_stream, source_unsent
-from server.exchange.text import ENCODINGS
 from server.patients.consent import LONGEST_VERSION, Statement
 from server.patients.models import Purpose
 from server.patients.patients import LONGEST_SITE

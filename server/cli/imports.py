@@ -12,6 +12,7 @@ from ml.messages import Message
 from server.cli.command import Group, Outcome
 from server.cli.previews import photos_outcome, table_outcome
 from server.cli.progress import progress_bar
+from server.config.text import ENCODINGS
 from server.exchange.claims import Standing
 from server.exchange.formats import READERS
 from server.exchange.importer import Importer
@@ -25,7 +26,6 @@ from server.exchange.photo_plan import Origin, preview_photos
 from server.exchange.results import Report, Verdict
 from server.exchange.sources import in_encoding, source_of_path, sources_under
 from server.exchange.table_preview import preview_table
-from server.exchange.text import ENCODINGS
 from server.patients.consent import Statement
 from server.studies.studies import find_question, find_study
 

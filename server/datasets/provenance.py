@@ -19,6 +19,7 @@ from server.patients.models import Purpose, consents
 from server.studies.models import Attribute, Criterion, Member, Question, Study
 
 NO_CONSENT = Message("Without consent to train")
+NOT_ELIGIBLE = Message("Not eligible")
 NOT_FINAL = Message("Without a final label")
 
 _Reason = tuple[Message, Q | Exists]
@@ -59,7 +60,7 @@ def left_out(dataset: Dataset, viewer: Member | None) -> list[tuple[str, int]]:
 
 def roughly_left_out(flow: Flow) -> list[tuple[Message, int]]:
     """With no count of disputes or of an attribute's values, so fit for those who still read."""
-    ineligible = [(Message("Not eligible"), flow.ineligible)] if flow.ineligible else []
+    ineligible = [(NOT_ELIGIBLE, flow.ineligible)] if flow.ineligible else []
     return [(NO_CONSENT, flow.no_consent), *ineligible, (NOT_FINAL, flow.not_final)]
 
 

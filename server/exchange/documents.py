@@ -14,8 +14,8 @@ import msgspec
 from defusedxml import DefusedXmlException, ElementTree
 
 from ml.messages import Refusal
+from server.config.text import decode_text
 from server.exchange.sources import Source
-from server.exchange.text import decode_text
 
 MAX_DOCUMENT_BYTES = 500_000_000
 _HEAD_BYTES = 2**20

@@ -192,12 +192,17 @@ def _narrow(gone: Patient, kept: Patient, purpose: Purpose, by: User | None) -> 
     column = f"{purpose}_until"
     if getattr(gone, column) == getattr(kept, column):
         return None
-    shorter = min(gone, kept, key=lambda patient: getattr(patient, column) or date.min)
+    shorter, longer = sorted((gone, kept), key=lambda patient: getattr(patient, column) or date.min)
     setattr(kept, column, getattr(shorter, column))
-    event = _last_event(shorter, purpose) or Consent(purpose=purpose, given=False)
-    if not event.given:
-        # Dated today, it voids every form that either of the two has signed so far.
-        event.date, event.reference = timezone.localdate(), f"#{gone.pk} → #{kept.pk}"
+    event = _last_event(shorter, purpose)
+    if not (event and event.given):
+        # Dated today, it voids every form so far. Where nobody withdrew, the other's form can be
+        # entered again under its own date.
+        signed = None if event else _last_event(longer, purpose)
+        day = signed.date if signed else timezone.localdate()
+        event = Consent(
+            purpose=purpose, given=False, date=day, reference=f"#{gone.pk} → #{kept.pk}"
+        )
     event.pk, event.patient, event.recorded_by = None, kept, by
     return event
 

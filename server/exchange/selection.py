@@ -12,12 +12,15 @@ from django.utils.crypto import salted_hmac
 
 from ml import answers
 from ml.answers import Answer, Kind
+from ml.dataset import provenance
 from ml.dataset.manifest import Manifest, Split
 from ml.imaging.decode import decode_photo
 from ml.imaging.encode import encode_png
 from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
+from server.datasets.provenance import names_of
 from server.datasets.targets import as_target
+from server.exchange.fitness import Fitness, Unfit
 from server.exchange.names import export_id
 from server.exchange.parallel import work_ahead
 from server.labeling.blinding import has_hidden_case, hidden_from, visible
@@ -66,10 +69,13 @@ class Shared:
     width: int
     height: int
     patient: str
+    patient_id: int
+    device: str
     split: Split
     site: str
     attributes: Mapping[str, object]
     answers: Mapping[str, Answer]
+    unfit: Unfit | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +124,7 @@ class Selection:
             self._patient_of = {k: v for k, v in self._patient_of.items() if k in answered}
         hidden = has_hidden_case(viewer, photo__patient=OuterRef("pk"))
         self._veiled = set(study.patients.filter(hidden).values_list("pk", flat=True))
+        self.fitness = Fitness(study, self._patient_of.values(), self._veiled)
         self._withdrawn: set[int] = set()
 
     def _find_answers(self, questions: Mapping[int, Question]) -> None:
@@ -217,8 +224,8 @@ class Selection:
 
     @cached_property
     def notes(self) -> list[Message]:
-        """All that the export does not hold. It names nobody, so that it can travel with it."""
-        return [*self._notes_on_access(), *self._notes_on_answers()]
+        """What the export lacks, and who is not for training. They name nobody, so can travel."""
+        return [*self._notes_on_access(), *self.fitness.notes(), *self._notes_on_answers()]
 
     def _notes_on_access(self) -> Iterator[Message]:
         if count := len(self.left_out):
@@ -275,7 +282,14 @@ class Selection:
             attributes=(*(attribute.key for attribute in attributes), *named),
             numeric=tuple(a.key for a in attributes if a.type == Attribute.Type.NUMBER),
             notes={"synthetic": self.study.synthetic, "left_out": list(map(str, self.notes))},
+            provenance=provenance.Provenance(tuple(self._flow()), names=names_of(self.study)),
         )
+
+    def _flow(self) -> Iterator[provenance.LeftOut]:
+        if count := len(self.left_out):
+            photos = self.study.photos.filter(withheld=False).count() - self._shared.count()
+            yield provenance.LeftOut(Message("Without consent to share"), count, photos)
+        yield from self.fitness.left_out()
 
     @property
     def withdrawn(self) -> list[int]:
@@ -343,7 +357,9 @@ class Selection:
             id=export_id(photo.pk, photo.storage_id),
             width=photo.width,
             height=photo.height,
-            patient=patient.code if named else pseudonym(patient.pk),
+            patient=patient.code if named else pseudonym(self.study, patient.pk),
+            patient_id=patient.pk,
+            device=photo.device,
             split=Split(patient.split),
             site="" if veiled else patient.site,
             attributes={
@@ -351,10 +367,11 @@ class Selection:
                 **({_NAME_COLUMN: photo.name} if named else {}),
             },
             answers=given,
+            unfit=self.fitness.unfit.get(patient.pk),
         )
 
 
-def pseudonym(patient_id: int) -> str:
+def pseudonym(study: Study, patient_id: int) -> str:
     """The same in every export. The id itself would lead a reader from a photo to its patient."""
-    digest = salted_hmac("export", str(patient_id), algorithm="sha256")
+    digest = salted_hmac("export", str(patient_id), study.pseudonym_key, algorithm="sha256")
     return f"patient-{digest.hexdigest()[:12]}"

@@ -15,9 +15,9 @@ from typing import IO, Any
 
 from ml.imaging.pictures import MAX_BYTES, check_bytes
 from ml.messages import Refusal
+from server.config.text import decode_text
 from server.exchange.sheets import is_workbook
 from server.exchange.tables import TEXT_SUFFIXES, located
-from server.exchange.text import decode_text
 
 MAX_ZIP_FILES = 100_000
 MAX_ZIP_BYTES = 200_000_000_000

@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from ml.dataset.tables import original_text
 from ml.messages import Message, Refusal
+from server.config.text import decode_text
 from server.exchange.cells import (
     decimal_marks,
     fold,
@@ -24,7 +25,6 @@ from server.exchange.cells import (
 )
 from server.exchange.headers import column_key
 from server.exchange.sheets import MAX_CELLS, is_workbook, read_sheets
-from server.exchange.text import decode_text
 
 MAX_TABLE_BYTES = 50_000_000
 MAX_ROWS = 1_100_000

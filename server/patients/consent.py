@@ -104,7 +104,9 @@ def _is_news(event: Consent, history: list[Consent], imported: bool) -> bool:
         return last.given or event.date > last.date
     if imported:
         known = any(_form(each) == _form(event) for each in history)
-        return last.given and not known and event.date >= last.date
+        # An import that states no dates is dated today, and is no new form without a last day.
+        lifts = bool(last.expires) and not event.expires and event.date >= timezone.localdate()
+        return last.given and not (known or lifts) and event.date >= last.date
     if event.date < last.date:
         raise Refusal(
             "{patient}: the consent of {date} is older than the entry of {last} for {purpose}.",

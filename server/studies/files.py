@@ -1,6 +1,8 @@
 """Study files, and the templates that are such files."""
 
+import re
 import tomllib
+import unicodedata
 from dataclasses import dataclass
 from importlib import resources
 from typing import Any
@@ -9,11 +11,17 @@ from rest_framework import serializers
 
 from ml.messages import Refusal
 from server.config.faults import describe_faults
+from server.config.text import decode_text
 from server.studies.criteria import CriterionSerializer, DiagnosisSerializer
 from server.studies.definition import AttributeSerializer, QuestionSerializer, Strict
 
 TEMPLATES = ("tongue", "fissure", "diabetes", "lips")
 LARGEST_FILE = 2**20
+_PIECES = re.compile(
+    r"(?P<as_it_is>(\"{3}|'{3})[\s\S]*?(\2|\Z)|\"(\\.|[^\"\\\n])*\"?|'[^'\n]*'?|#.*)"
+    r'|[“”](?P<curly>[^“”"\n]*)[“”]|(?P<fence>^`{3}.*)|[^\0-\x7f]',
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +53,8 @@ def read_study_file(name: str, content: bytes) -> StudyFile:
     if len(content) > LARGEST_FILE:
         raise Refusal("{name} is over 1 MB, which is too large for a study file.", name=name)
     try:
-        document = tomllib.loads(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
+        document = tomllib.loads(_as_toml(decode_text(content)))
+    except Refusal:
         raise Refusal("{name} is not UTF-8 text. Save it again as UTF-8.", name=name) from None
     except tomllib.TOMLDecodeError as error:
         raise Refusal("{name} is not valid TOML: {why}", name=name, why=str(error)) from None
@@ -71,3 +79,16 @@ def read_study_file(name: str, content: bytes) -> StudyFile:
         section("criteria", CriterionSerializer),
         section("diagnoses", DiagnosisSerializer),
     )
+
+
+def _as_toml(text: str) -> str:
+    """Undo what word processors, chats and Chinese keyboards do to the signs between the values."""
+
+    def plain(piece: re.Match[str]) -> str:
+        if piece["curly"] is not None:
+            return f'"{piece["curly"]}"'
+        return (
+            "" if piece["fence"] else piece["as_it_is"] or unicodedata.normalize("NFKC", piece[0])
+        )
+
+    return _PIECES.sub(plain, re.sub(r"\r\n?", "\n", text))

@@ -146,7 +146,7 @@ def upload_by_pattern_across_a_closed_tab(page, folder):
 
 
 def map_a_mixed_sheet(page):
-    sheet = "Nr,Name,Colour,HbA1c,Ward\nP0,Jo Müller,rosy,6.1,3\nP1,Li Na,Red,5.4,4\n"
+    sheet = "Nr,Name,Colour,HbA1c,Ward\nP0,Jo Größe,rosy,6.1,3\nP1,Li Na,Red,5.4,4\n"
     page.get_by_role("link", name="Patient table").click()
     page.get_by_label("Choose a patient table").set_input_files(
         named("sheet.csv", sheet.encode("cp1252"))

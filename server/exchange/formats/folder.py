@@ -1,10 +1,14 @@
 """Glossa's own folder, which `ml.dataset` reads, or any folder of masks and tables."""
 
+import json
+
 from ml.answers import Kind
 from ml.messages import Message
+from server.devices.corrections import corrections_of
 from server.exchange.claims import Claims, Wanted
 from server.exchange.formats import masks, table
 from server.exchange.formats.package import (
+    EXTRAS,
     Files,
     description_files,
     is_description,
@@ -12,15 +16,33 @@ from server.exchange.formats.package import (
     passed_over,
     photo_files,
 )
-from server.exchange.selection import Selection
+from server.exchange.selection import Selection, pseudonym
 from server.exchange.sources import Source
+from server.photos.duplicates import patient_groups
 
 
 def write(selection: Selection) -> Files:
     yield from photo_files(selection, "photos")
     yield from masks.mask_files(selection)
     yield from table.csv_files([table.choice_sheet(selection), table.box_sheet(selection)])
+    if extras := _extras(selection):
+        yield EXTRAS, json.dumps(extras).encode()
     yield from description_files(selection)
+
+
+def _extras(selection: Selection) -> dict[str, dict[str, object]]:
+    """Without them, a protocol would part near-duplicates, and correct no device's colors."""
+    study = selection.study
+    groups = {pk: pseudonym(study, first) for pk, first in patient_groups(study.pk).items()}
+    corrections = corrections_of(study)
+    return {
+        photo.id: {
+            "correction": corrections.get(photo.device),
+            "group": groups.get(photo.patient_id, ""),
+        }
+        for photo in selection.photos()
+        if photo.device in corrections or photo.patient_id in groups
+    }
 
 
 def recognizes(files: list[Source]) -> bool:

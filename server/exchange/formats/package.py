@@ -10,6 +10,7 @@ from ml.dataset.tables import encode_table
 from ml.dataset.workbook import Sheet
 from ml.dataset.write import PATIENT_COLUMNS
 from ml.messages import Message, Refusal
+from server.exchange.fitness import NOT_FOR_TRAINING
 from server.exchange.results import Result, Verdict
 from server.exchange.selection import Selection, Shared
 from server.exchange.sources import Source
@@ -17,7 +18,7 @@ from server.exchange.sources import Source
 Files = Iterator[tuple[str, bytes | Iterable[bytes]]]
 """The relative path and the content of one file at a time."""
 
-MANIFEST, PATIENTS = "manifest.json", "patients.csv"
+MANIFEST, PATIENTS, EXTRAS = "manifest.json", "patients.csv", "photos.json"
 PHOTO_FOLDERS = ("photos", "images")
 _UNSAFE_IN_A_PATH = re.compile(r"[^\w@.-]|^\.|\.$")
 _READER_FOLDER = re.compile(r"(?:^|/)readers/([^/]+)/")
@@ -40,12 +41,12 @@ def photo_files(selection: Selection, folder: str) -> Files:
 
 def patient_columns(selection: Selection) -> list[str]:
     own = [name for name in selection.manifest.attributes if name not in PATIENT_COLUMNS]
-    return [*PATIENT_COLUMNS, *own]
+    return [*PATIENT_COLUMNS, *([NOT_FOR_TRAINING] if selection.fitness.unfit else []), *own]
 
 
 def patient_cells(photo: Shared, columns: Iterable[str]) -> list[object]:
     facts = {**photo.attributes, "patient": photo.patient, "photo": photo.id, "split": photo.split}
-    facts["site"] = photo.site or facts.get("site")
+    facts |= {"site": photo.site or facts.get("site"), NOT_FOR_TRAINING: photo.unfit}
     return [facts.get(column) for column in columns]
 
 
@@ -64,7 +65,7 @@ def description_files(selection: Selection) -> Files:
 
 
 def is_description(file: Source) -> bool:
-    return file.name.rpartition("/")[2] in (MANIFEST, PATIENTS)
+    return file.name.rpartition("/")[2] in (MANIFEST, PATIENTS, EXTRAS)
 
 
 def lies_with_photos(file: Source) -> bool:

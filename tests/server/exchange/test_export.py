@@ -14,7 +14,7 @@ from server.exchange.selection import Capacity, Scope, Selection
 from server.labeling.imported import import_final
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Purpose
-from server.photos.models import Photo
+from server.photos.models import Flag, Photo
 from tests.server.clinic import QUESTIONS, Clinic, boxes, choice, rectangle
 from tests.server.exchange.bringing import run
 
@@ -135,3 +135,36 @@ def test_an_excluded_photo_stays_behind_and_is_not_blamed_on_consent(clinic, lab
     report = export(tmp_path)
     assert (report["photos"], report["left_out"]) == (1, [])
     assert "Photos left out, as excluded or as undecided duplicates: 1." in report["notes"]
+
+
+ADULTS = QUESTIONS + '[criteria.adult]\nkind = "include"\nattribute = "age"\nat_least = 18\n'
+
+
+def test_those_who_are_not_for_training_leave_with_a_mark_and_ml_passes_over_them(db, tmp_path):
+    clinic = Clinic("pilot", ADULTS)
+    clinic.photo(age=54)
+    clinic.photo(age=12)
+    clinic.photo(age=60, consent=[Purpose.SHARE])
+    assert "1 without consent to it, and 1 not eligible" in export(tmp_path)["notes"][0]
+    marks = [row["not_for_training"] for row in patient_rows(tmp_path)]
+    assert marks == ["", "ineligible", "no_consent"]
+    dataset = Dataset(tmp_path)
+    assert [each.patients for each in dataset.manifest.provenance.left_out] == [1, 1]
+    assert [sample.attributes for sample in dataset.samples(*Split)] == [{"age": 54}]
+
+
+def test_no_mark_tells_a_reader_of_a_patients_attributes(db):
+    clinic = Clinic("pilot", ADULTS)
+    clinic.photo(age=12)
+    reader = clinic.person("Wang", "researcher", "physician")
+    with zipfile.ZipFile(io.BytesIO(reader.get("export", format="csv"))) as archive:
+        assert b"ineligible" not in archive.read("patients.csv")
+        assert b"eligibility is not marked" in archive.read("manifest.json")
+
+
+def test_near_duplicates_under_two_patients_share_a_group_in_an_exported_folder(clinic, tmp_path):
+    one, other, _ = (clinic.photo() for _ in range(3))
+    Flag.objects.create(photo=other, twin=one, kind=Flag.Kind.NEAR_DUPLICATE)
+    export(tmp_path)
+    first, second, third = (sample.group for sample in Dataset(tmp_path).samples(*Split))
+    assert first == second != third

@@ -47,7 +47,7 @@ def test_utf_8_with_many_accents_is_not_taken_for_chinese():
     )
 
 
-@pytest.mark.parametrize("word", ["Müller", "Conceição", "µg"])
+@pytest.mark.parametrize("word", ["Größe", "Conceição"])
 def test_a_table_that_could_be_western_or_chinese_is_refused_until_its_encoding_is_stated(word):
     data = f"patient,note\nA,{word}\n".encode("cp1252")
     with pytest.raises(Refusal, match=rf'"{word}" \(Windows-1252\) or .* \(GBK\).*--encoding'):
@@ -56,8 +56,13 @@ def test_a_table_that_could_be_western_or_chinese_is_refused_until_its_encoding_
     assert read(stated.read()).rows[0]["note"] == word
 
 
-def test_a_western_table_that_cannot_be_chinese_needs_no_option():
-    assert read("patient,note\nA,Zoë\n".encode("cp1252")).rows[0]["note"] == "Zoë"
+@pytest.mark.parametrize("note", ["Zoë", "Müller", "5 µmol/L", "36.5°C", "Größe für Müller"])
+def test_a_western_table_with_an_ordinary_accent_needs_no_option(note):
+    assert read(f"patient,note\nA,{note}\n".encode("cp1252")).rows[0]["note"] == note
+
+
+def test_a_rare_chinese_character_is_not_taken_for_an_accent():
+    assert read("patient,note\nA,王玥\n".encode("gbk")).rows[0]["note"] == "王玥"
 
 
 def test_titles_blank_rows_and_totals_are_passed_over_and_rows_keep_their_numbers():

@@ -77,3 +77,14 @@ def test_a_form_that_lies_between_two_withdrawals_does_not_count(clinic, lead):
     record(lead, photo, given=False)
     record(lead, photo, status=400, date=str(today - 5 * DAY))
     assert not clinic.study.patients.consented_to(Purpose.LABEL).exists()
+
+
+def test_an_import_without_dates_does_not_revive_a_consent_that_has_run_out(clinic):
+    patient, today = clinic.photo(consent=[]).patient, timezone.localdate()
+    signed = Statement([Purpose.TRAIN], "form 1", date=today - 9 * DAY, expires=today - 5 * DAY)
+    record_consent(patient, signed, None)
+    record_consent(patient, Statement([Purpose.TRAIN], "form 1"), None, imported=True)
+    assert patient.purposes == []
+    renewed = Statement([Purpose.TRAIN], "form 2", date=today - DAY)
+    record_consent(patient, renewed, None, imported=True)
+    assert patient.purposes == [Purpose.TRAIN]

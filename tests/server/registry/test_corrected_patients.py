@@ -78,6 +78,16 @@ def test_after_a_merge_only_what_both_gave_holds_and_no_old_table_widens_it(
     assert patient.consent_events.filter(reference="letter").exists()
 
 
+def test_a_form_can_be_entered_again_after_a_merge_with_a_patient_who_had_none(shop, command):
+    signed, stray = shop.photo(consent=[]), shop.photo(consent=[])
+    form = Statement(["label"], "form 2", date=date(2020, 3, 1))
+    record_consent(signed.patient, form, None)
+    merge(command, stray, signed)
+    assert patient_of(stray).purposes == []
+    record_consent(patient_of(stray), form, None)
+    assert patient_of(stray).purposes == ["label"]
+
+
 def test_a_merge_that_ends_consent_to_training_stops_the_live_model(shop, command):
     learned = shop.stock()["train"][0]
     model = shop.train()

@@ -67,6 +67,14 @@ def test_the_last_lead_cannot_step_down_and_a_removed_member_is_out(clinic, lead
     reader.post("queue", status=404)
 
 
+def test_a_lead_who_is_removed_cannot_come_back_by_their_own_invitation(clinic, lead):
+    other = clinic.person("other", "lead")
+    theirs, ours = (one.post("invitations", {"roles": ["lead"]})["path"] for one in (other, lead))
+    lead.call("put", f"members/{other.user.pk}", {"roles": []})
+    assert post(other.client, theirs.lstrip("/"), {}).status_code == 400
+    assert APIClient().get(f"/api{ours}").status_code == 200
+
+
 def test_a_person_added_on_the_command_line_signs_in_by_password_and_by_token(clinic):
     add = ["user", "add", "wang", "--study", "pilot", "--role", "annotator", "--password-stdin"]
     assert CliRunner().invoke(glossa, add, input="plum-river-42\r\n").exit_code == 0

@@ -6,6 +6,7 @@ from server.studies.models import Study
 from server.studies.studies import create_study
 
 COLOR = '[questions.color]\nkind = "choice"\noptions = ["pale", "red"]\n'
+TYPED = COLOR + 'zh = "“舌色”，整体\u3000#1"  # The lead\'s words\n'
 
 
 def create(text, encoding="utf-8"):
@@ -29,6 +30,23 @@ def test_the_tonguexpert_file_gives_its_rules(db, shared):
 def test_a_file_from_notepad_is_read(db):
     study = create(COLOR.replace("\n", "\r\n").replace('"pale"', '"淡白"'), "utf-8-sig")
     assert [option.key for option in study.questions.get().options] == ["淡白", "red"]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (TYPED.replace("\n", "\r"), "utf-8"),
+        (TYPED.replace(" = ", "\u00a0=\u3000"), "utf-8"),
+        (TYPED.replace('"pale", "red"', "“pale”，“red”").replace("s =", "s＝"), "utf-8"),
+        (f"```toml\n{TYPED}```\n", "utf-8"),
+        (TYPED, "utf-16"),
+        (TYPED, "gbk"),
+    ],
+)
+def test_a_file_is_read_however_it_was_typed_and_its_own_words_stay(db, text, encoding):
+    question = create(text, encoding).questions.get()
+    assert [option.key for option in question.options] == ["pale", "red"]
+    assert question.zh == "“舌色”，整体\u3000#1"
 
 
 def test_a_question_may_name_a_mask_that_stands_below_it(db):

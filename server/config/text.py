@@ -11,6 +11,8 @@ ENCODINGS = ("utf-8", "gb18030", "windows-1252", "big5", "shift_jis", "euc-kr")
 _UNICODE_AND_CHINESE = ["utf_8", "utf_16", "gb18030"]
 # Bytes that no Western word has: a character that touches no Latin letter, or two in a row.
 _CHINESE_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]{2}(?![A-Za-z])|[\x80-\xff]{4}")
+# Each of the 6,763 characters in daily use is two such bytes. One alone is an accent or a sign.
+_LONE_ACCENT = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])")
 _WORD_WITH_ACCENT = re.compile(rb"(?<![A-Za-z])[A-Za-z]{0,20}[\x80-\xff][@-~\x80-\xff]{1,20}")
 
 
@@ -26,6 +28,8 @@ def decode_text(data: bytes, encoding: str = "", *, western: bool = True) -> str
         raise Refusal("The file is not text that Glossa can read. Save it as CSV UTF-8 or xlsx.")
     guessed = best.encoding == "gb18030" and not (encoding or best.bom)
     if guessed and not _CHINESE_WORD.search(data) and (word := _WORD_WITH_ACCENT.search(data)):
+        if western and _LONE_ACCENT.search(data):
+            return decode_text(data, "cp1252")
         raise Refusal(
             'The file could say "{western}" (Windows-1252) or "{chinese}" (GBK). State its '
             "encoding (--encoding windows-1252 or gb18030), or save it as CSV UTF-8 or xlsx.",
