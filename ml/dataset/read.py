@@ -30,7 +30,9 @@ class Dataset:
         self._shelf = shelf
         self.manifest = Manifest.from_json(json.loads((folder / "manifest.json").read_bytes()))
         self._questions = {question.key: question for question in self.manifest.questions}
-        self._rows = {row["photo"]: row for row in read_table(folder / "patients.csv")}
+        rows = read_table(folder / "patients.csv")
+        # An export marks those who do not consent to training, or are not eligible.
+        self._rows = {row["photo"]: row for row in rows if not row.get("not_for_training")}
         self._files = {path.stem: path for path in folder.glob("photos/*")}
         extras = folder / "photos.json"
         self._extras = json.loads(extras.read_bytes()) if extras.is_file() else {}
