@@ -12,6 +12,7 @@ from ml.messages import Message, Refusal
 from ml.progress import Progress
 from server.backups.file_checks import check_files
 from server.backups.findings import Finding, Kind, Verdict
+from server.backups.history import ledger_warnings
 from server.backups.snapshots import snapshot
 from server.labeling.consensus import conclude, round_readings
 from server.labeling.models import Case, Reading, Seat, Status
@@ -21,7 +22,7 @@ BATCH = 500
 
 def verify(progress: Progress, *, quick: bool = False, delete_orphans: bool = False) -> Verdict:
     """`quick` looks for the files, and does not read them."""
-    verdict = Verdict()
+    verdict = Verdict(notes=ledger_warnings())
     progress.advance(0, Message("Checking the database"))
     for finding in _database_faults():
         verdict.add(finding)

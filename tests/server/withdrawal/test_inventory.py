@@ -16,6 +16,7 @@ NOTHING_OF_A_PATIENT = """
     clicks.PromptDecoder devices.Calibration jobs.Worker patients.SplitBlock registry.Loop
     selection.Check selection.Ordering studies.Attribute studies.Criterion studies.Diagnosis
     studies.Invitation studies.Member studies.Question studies.Study operations.Tally
+    backups.Backup backups.LedgerFolder
 """
 IDS_ALONE = "audit.Event audit.Mention jobs.PendingFile registry.Model_sources withdrawal.Erasure"
 FIGURES_OVER_MANY = """
@@ -27,6 +28,7 @@ ERASED_BY_NAME = """
     registry.Pretraining
 """
 WRITE_TO_STORAGE = {
+    "server/backups/restoring.py": "only the files that the restored rows name",
     "server/patients/forms.py": "ConsentForm.stored, by the cascade",
     "server/photos/storing.py": "every file that starts with the photo's key",
     "workers/checkpoints.py": "Checkpoint, by its dataset and its sources",
