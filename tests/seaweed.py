@@ -27,7 +27,10 @@ def find_tool(name):
 
 
 class Seaweed:
-    """A store that keeps its files and its ports when it is stopped and started again."""
+    """A store that keeps its files and its ports when it is stopped and started again.
+
+    For 15 seconds after each start, a write may have to wait.
+    """
 
     def __init__(self, folder):
         os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

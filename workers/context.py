@@ -1,7 +1,6 @@
 """What a handler is given: its job, and the only ways to leave anything behind."""
 
 import time
-import uuid
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -11,6 +10,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from ml.messages import Message
+from server.config.file_names import new_name
 from server.jobs.attempts import Attempt, Interrupted
 from server.jobs.models import Job, PendingFile
 from server.jobs.queueing import discard
@@ -60,7 +60,8 @@ class JobContext:
 
         Call this outside a transaction, or a crash would roll back the note that finds the file.
         """
-        name = f"{folder}/{uuid.uuid4().hex}{path.suffix}"
+        with path.open("rb") as file:
+            name = new_name(folder, file, path.suffix)
 
         def note() -> None:
             with self.attempt.fenced():

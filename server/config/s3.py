@@ -9,7 +9,7 @@ from typing import Any
 
 from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, ConnectTimeoutError, ReadTimeoutError
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
@@ -35,20 +35,6 @@ class _NoBucket(StoreAway):
     pass
 
 
-@contextmanager
-def _asking(name: str = "") -> Iterator[None]:
-    """Callers know nothing of boto3's errors."""
-    try:
-        yield
-    except ClientError as error:
-        code = error.response.get("Error", {}).get("Code")
-        if code == "NoSuchKey":
-            raise FileNotFoundError(name) from error
-        raise (_NoBucket if code == "NoSuchBucket" else StoreAway)(code) from error
-    except BotoCoreError as error:
-        raise StoreAway(type(error).__name__) from error
-
-
 class BucketStorage(S3Storage):  # type: ignore[misc]
     cache: FileCache | None = None
 
@@ -57,6 +43,32 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         super().__init__(client_config=_CLIENT, transfer_config=parts, **options)
         self._connecting = threading.Lock()
         self._connection: Any = None
+        self._hangs, self._trying = False, threading.RLock()
+
+    @contextmanager
+    def _asking(self, name: str = "") -> Iterator[None]:
+        """Callers know nothing of boto3's errors.
+
+        While the store hangs, one thread at a time waits for it, so the others can take readings.
+        """
+        is_trial = self._hangs
+        if is_trial and not self._trying.acquire(blocking=False):
+            raise StoreAway(ReadTimeoutError.__name__)
+        hangs = False
+        try:
+            yield
+        except ClientError as error:
+            code = error.response.get("Error", {}).get("Code")
+            if code == "NoSuchKey":
+                raise FileNotFoundError(name) from error
+            raise (_NoBucket if code == "NoSuchBucket" else StoreAway)(code) from error
+        except BotoCoreError as error:
+            hangs = isinstance(error, ConnectTimeoutError | ReadTimeoutError)
+            raise StoreAway(type(error).__name__) from error
+        finally:
+            self._hangs = hangs
+            if is_trial:
+                self._trying.release()
 
     @property
     def connection(self) -> Any:
@@ -70,7 +82,10 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         if self.cache and (cached := self.cache.open(name)):
             return File(cached, name)
         copy = SpooledTemporaryFile(BYTES_IN_MEMORY)  # noqa: SIM115 (The caller closes it.)
-        with _asking(name), self.bucket.Object(self._normalize_name(name)).get()["Body"] as body:
+        with (
+            self._asking(name),
+            self.bucket.Object(self._normalize_name(name)).get()["Body"] as body,
+        ):
             shutil.copyfileobj(body, copy, 2**20)
         if self.cache:
             size = copy.tell()
@@ -81,10 +96,10 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def _save(self, name: str, content: Any) -> str:
         try:
-            with _asking():
+            with self._asking():
                 super()._save(name, content)
         except _NoBucket:
-            with _asking():
+            with self._asking():
                 self._make_bucket()
                 super()._save(name, content)
         return name
@@ -99,32 +114,32 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             self.bucket.create(**(place if named else {}))
 
     def delete(self, name: str) -> None:
-        with _asking():
+        with self._asking():
             super().delete(name)
 
     def exists(self, name: str) -> bool:
-        with _asking():
+        with self._asking():
             return bool(super().exists(name))
 
     def size(self, name: str) -> int:
-        with _asking():
+        with self._asking():
             return int(super().size(name))
 
     def listdir(self, name: str) -> tuple[list[str], list[str]]:
-        with suppress(_NoBucket), _asking():
+        with suppress(_NoBucket), self._asking():
             folders, files = super().listdir(name)
             return folders, files
         return [], []
 
     def starting_with(self, prefix: str) -> Iterator[StoredFile]:
         root = f"{self.location}/" if self.location else ""
-        with suppress(_NoBucket), _asking():
+        with suppress(_NoBucket), self._asking():
             for found in self.bucket.objects.filter(Prefix=root + prefix):
                 if not found.key.endswith("/"):
                     yield StoredFile(found.key.removeprefix(root), found.size, found.last_modified)
 
     def probe(self) -> None:
-        with suppress(_NoBucket), _asking():
+        with suppress(_NoBucket), self._asking():
             self.connection.meta.client.list_objects_v2(
                 Bucket=self.bucket_name, Prefix=self._normalize_name("probe"), MaxKeys=1
             )

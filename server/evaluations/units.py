@@ -31,7 +31,13 @@ class Standing:
 
 
 def lay_out(run: Run, planned: Sequence[units.Unit]) -> None:
+    """Units are taken in this order: the groundwork, then the longest, so workers end together."""
     total = sum(unit.seconds for unit in planned)
+    needed = {name for unit in planned for name in unit.needs}
+
+    def place(unit: units.Unit) -> float:
+        return -math.inf if unit.name in needed and not unit.needs else -unit.seconds
+
     Unit.objects.bulk_create(
         Unit(
             run=run,
@@ -40,7 +46,7 @@ def lay_out(run: Run, planned: Sequence[units.Unit]) -> None:
             weight=unit.seconds / total,
             lacks=len(set(unit.needs)),
         )
-        for unit in planned
+        for unit in sorted(planned, key=place)
     )
 
 

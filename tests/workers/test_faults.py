@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from ml.messages import Message
 from server.jobs.models import Queue, State, Worker
@@ -53,6 +54,22 @@ def test_a_worker_frozen_past_its_lease_commits_nothing_when_it_wakes(bench, sho
     assert frozen.wait() == 0
     assert_done_once(bench, job, attempt=2)
     assert job.result["pid"] == second.pid
+
+
+# On SQLite, nothing but its own process can end a transaction.
+if connection.vendor == "postgresql":
+
+    def test_a_worker_frozen_in_a_transaction_loses_its_locks_and_its_job(bench, short_lease):
+        frozen = bench.worker(Queue.QUICK)
+        job = bench.enqueue(queue=Queue.QUICK, pause="commit")
+        bench.paused().suspend()
+        bench.go()
+        bench.worker(Queue.QUICK)
+        assert_done_once(bench, job, attempt=2)
+        frozen.resume()
+        frozen.terminate()
+        assert frozen.wait() == 0
+        assert_done_once(bench, job, attempt=2)
 
 
 def test_a_job_whose_message_is_lost_still_runs(bench, short_lease, monkeypatch):

@@ -73,7 +73,7 @@ def test_the_server_says_which_part_is_out_and_quotes_no_error(db, monkeypatch, 
     reader = Clinic().person("reader", "physician")
     client = Client(raise_request_exception=False)
     client.force_login(reader.user)
-    fault = raising(FAULTS.get(part, KeyError("Zhang")))
+    fault = raising(FAULTS.get(part, RuntimeError("Zhang")))
     monkeypatch.setattr("django.contrib.sessions.backends.db.SessionStore.load", fault)
     response = client.get("/api/studies")
     expected = (503, f"{part}_unavailable") if part in FAULTS else (500, "error")

@@ -11,7 +11,6 @@ from server.registry.models import Checkpoint, Model
 from server.withdrawal.erasing import erase
 from server.withdrawal.models import Erasure
 from tests.processes import eventually
-from tests.seaweed import s3, seaweed  # noqa: F401
 from tests.workers.test_training import shop  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("s3")

@@ -1,8 +1,11 @@
 import os
+import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from botocore.config import Config
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -61,6 +64,19 @@ def test_a_store_that_cannot_be_used_is_never_taken_for_a_missing_file(fault, se
         with pytest.raises(StoreAway) as raised:
             ask("a")
         assert outage(raised.value).part is Part.STORE
+
+
+def test_while_the_store_hangs_only_one_thread_waits_for_it(settings, monkeypatch):
+    quick = Config(read_timeout=0.1, retries={"total_max_attempts": 1})
+    monkeypatch.setattr("server.config.s3._CLIENT", quick)
+    with socket.create_server(("127.0.0.1", 0)) as silent, ThreadPoolExecutor(1) as pool:
+        url = f"s3://key:secret@glossa?endpoint=http://127.0.0.1:{silent.getsockname()[1]}"
+        settings.STORAGES = storages({"GLOSSA_STORAGE_URL": url})
+        assert pool.submit(store.probe).exception().__cause__
+        with default_storage._asking():
+            turned_away = pool.submit(store.probe).exception()
+        assert (type(turned_away), turned_away.__cause__) == (StoreAway, None)
+        assert pool.submit(store.probe).exception().__cause__
 
 
 @pytest.mark.parametrize(
