@@ -21,6 +21,7 @@ from ml.features.specimen import Source, Specimen
 from ml.imaging.encode import encode_jpeg
 from ml.messages import Message, Refusal
 from ml.protocols.cohort import Cohort
+from ml.protocols.enrollment import too_many_unusable
 from ml.protocols.folds import Fold, Indices, pick
 from ml.protocols.procedure import Procedure
 from ml.protocols.tongue_inputs import COATING
@@ -32,6 +33,7 @@ FEWEST_TO_LEARN_FROM = 2
 FINAL = "final"
 SECONDS_PER_PHOTO = 0.03
 THUMBNAIL = 128
+MISFIT = Message("The mask has another size than the photo. Draw it again.")
 
 Measures = Mapping[str, NDArray[Any]]
 
@@ -134,14 +136,7 @@ class Measured:
             and min(self._labeled.take(fold.train).patients_by_class) >= FEWEST_TO_LEARN_FROM
             for fold in self.folds
         ):
-            photo, reason = next(iter(self.left_out.items()))
-            raise Refusal(
-                "Too few patients are left for the folds, because {count} photos cannot be "
-                "measured. The first is {photo}: {reason}",
-                count=len(self.left_out),
-                photo=photo,
-                reason=reason,
-            )
+            raise Refusal("{why}", why=too_many_unusable(list(self.left_out.values())))
 
 
 class MeasuredProcedure(Procedure):
@@ -222,7 +217,9 @@ class MeasuredProcedure(Procedure):
                 found.append(self.measure(specimen, sample.photo))
                 sources.append(specimen.corrected_by)
             except Refusal as refusal:
-                left_out[sample.photo] = refusal.message
+                # Reasons are counted in the patient flow, which names no photo.
+                named = "photo" in refusal.message.values
+                left_out[sample.photo] = MISFIT if named else refusal.message
         names = list(found[0]) if found else []
         return {name: np.stack([each[name] for each in found]) for name in names} | {
             "names": names,

@@ -30,7 +30,12 @@ PROTOCOL = Protocol(
     plans={
         Budget.QUICK: Plan(Folding(3), 15, 0.06, Message("Three folds in place of ten.")),
         Budget.STANDARD: Plan(Folding(5), 15, 0.07, Message("Five folds in place of ten.")),
-        Budget.FULL: Plan(Folding(10), 15, 0.085),
+        Budget.FULL: Plan(
+            Folding(10),
+            15,
+            0.085,
+            Message("The paper gives no split, so ten folds are Glossa's choice."),
+        ),
     },
     procedure="ml.protocols.color_kmeans.procedure:ColorKmeans",
     fewest_patients=3,

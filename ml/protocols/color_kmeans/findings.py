@@ -37,9 +37,12 @@ METHODS = (
         "network of ten hidden units on 32×32 raw pixels."
     ),
     Message(
-        "In stage 2, ranges of L, a and b told red from light red, both as published and as "
-        "refitted on each training fold."
+        "In stage 2, a cut on L told red from light red, and ranges of a and b alone were compared "
+        "with it, both as published and as refitted on each training fold."
     ),
+)
+BY_LIGHTNESS = Message(
+    "Which end of the ordered options is lighter was read from all train and validation photos."
 )
 TABLE_2 = (0.89, 0.63, 0.50, 0.50, 0.57, 0.50, 0.74, 0.50, 0.706)
 PUBLISHED_FIGURES = (
@@ -53,7 +56,7 @@ PUBLISHED_FIGURES = (
 )
 
 
-def clusters(measured: Measured, reds: Reds, layers: Callable[[Specimen, str], Layers]) -> Section:
+def clusters(measured: Measured, layers: Callable[[Specimen, str], Layers]) -> Section:
     cohort, rows = measured.cohort, measured.rows(Evidence.IDENTIFIERS).take(measured.final.train)
     names = [cohort.name(option) for option in cohort.target.options]
 
@@ -80,17 +83,10 @@ def clusters(measured: Measured, reds: Reds, layers: Callable[[Specimen, str], L
         ]
         return "", Scatter(series, name, "L")
 
-    roles = Message(
-        "{light} plays light red, {red} plays red, and {deep} plays deep red.",
-        light=names[reds.light_red],
-        red=names[reds.red],
-        deep=names[2 - reds.light_red],
-    )
     shown = [each for example in measured.first_of_each_class() for each in pictures(example)]
     return Section(
         Message("Clusters"),
         [
-            roles,
             *measuring(measured, {}),
             Gallery(shown, Message("A tongue of each class, and its three clusters."), columns=5),
             Figure(

@@ -60,18 +60,20 @@ class ColorKmeans(MeasuredProcedure):
     def findings(self, results: Results) -> Findings:
         measured, values = self.measured(results), self.compared(results)
         reds, arms = self._reds(measured), measured.arms(ARMS, values)
+        options = self.cohort.target.options
         return Findings(
             list(arms.values()),
             measured.winner(results, arms),
             [
-                findings.clusters(measured, reds, self.layers),
+                findings.clusters(measured, self.layers),
                 findings.first_stage(measured, reds, arms, values),
                 findings.second_stage(measured, reds, values),
             ],
-            findings.METHODS,
+            [*findings.METHODS] + [findings.BY_LIGHTNESS] * self.cohort.binding.by_order,
             findings.PUBLISHED_FIGURES,
             {"k": 4, "C": list(PENALTIES), "weights": "none"},
             left_out=measured.left_out,
+            roles={"light_red": options[reds.light_red], "deep_red": options[2 - reds.light_red]},
         )
 
     def _cross_validate(self, evidence: Evidence, fold: int, bench: Bench) -> Values:

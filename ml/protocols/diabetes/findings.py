@@ -41,11 +41,16 @@ def methods(width: int, search: Search, personal: Personal) -> list[Message]:
         Message(
             "Body and coating were separated by split-and-merge and a chrominance threshold, or by "
             "a final coating mask. Each gave its mean RGB, Lab and HSI, and four gray-level "
-            "difference measures. With the patient's attributes ({names}) that made {count} "
-            "inputs.",
-            names=", ".join(personal.levels) or Message("none"),
-            count=width,
+            "difference measures. Where there was no coating, the body's stood in."
         ),
+        Message(
+            "With the patient's attributes ({names}) that made {count} inputs. The median of the "
+            "training side stood in for a missing value.",
+            names=", ".join(personal.levels),
+            count=width,
+        )
+        if personal.levels
+        else Message("With no sex, age or BMI on record, that made {count} inputs.", count=width),
         Message(
             "The training side was evened out by SMOTE, scaled to [−1, 1] and reduced by PCA to "
             "95% of its variance."

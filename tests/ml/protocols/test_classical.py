@@ -91,7 +91,7 @@ def test_color_kmeans_finds_three_reds_though_the_options_run_from_dark_to_light
 
     assert len(accuracies(outcome)) == 10
     assert accuracies(outcome)["identifiers-linear"] == outcome.final.metrics["accuracy"].value == 1
-    assert "c plays light red" in str(outcome.findings.sections[0].parts[0])
+    assert outcome.roles == {"light_red": "c", "red": "b", "deep_red": "a"}
     assert [row[1].n for row in tables(outcome)["stage-2"]] == [20] * 4
 
 
@@ -146,5 +146,5 @@ def test_a_class_that_cannot_be_measured_stops_the_run_with_the_cause(run):
         else e
         for e in patients()
     ]
-    with pytest.raises(Refusal, match=r"12 photos cannot be measured.*covers the whole tongue"):
+    with pytest.raises(Refusal, match=r"12 photos cannot be used.*covers the whole tongue"):
         run("diabetes", entries)
