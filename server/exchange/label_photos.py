@@ -22,6 +22,7 @@ class Known:
     name: str
     export_id: str
     size: Size
+    patient: str
 
 
 def before_upload(name: str) -> str:
@@ -33,21 +34,24 @@ def before_upload(name: str) -> str:
 class PhotoFinder:
     def __init__(self, importer: Importer, asked_for: Iterable[str]) -> None:
         self._blind = importer.blind
-        columns = ("pk", "name", "storage_id", "width", "height")
+        columns = ("pk", "name", "storage_id", "width", "height", "patient__code")
         self._photos = [
-            Known(pk, name, export_id(pk, key), Size(width, height))
-            for pk, name, key, width, height in importer.study.photos.order_by("pk")
+            Known(pk, name, export_id(pk, key), Size(width, height), code)
+            for pk, name, key, width, height, code in importer.study.photos.order_by("pk")
             .values_list(*columns)
             .iterator()
         ]
         self._names = Names((name, p) for p in self._photos for name in (p.name, p.export_id))
+        self._codes = set(importer.study.patients.values_list("code", flat=True))
         # Eight digits alone are a date: 20260403-1.jpg is not 1.jpg.
         prefixes = (_UPLOAD_PREFIX.fullmatch(plain_name(n).rpartition("/")[2]) for n in asked_for)
         self._uploaded = any(prefix and not prefix[1].isdecimal() for prefix in prefixes)
 
     def find(self, name: str, other_name: str = "") -> Known:
         found = self._names.find(name, in_any_folder=True)
-        if not found:
+        if len(found) == 1 and self._is_another_patients(name, found[0]):
+            found = []
+        elif not found:
             earlier = before_upload(name) if self._uploaded else _ROBOFLOW_SUFFIX.sub("", name)
             for each in filter(None, (other_name, earlier)):
                 found = found or self._names.find(each, in_any_folder=True)
@@ -69,6 +73,11 @@ class PhotoFinder:
             count=len(found),
             photos=", ".join(f"{p.name} ({p.export_id})" for p in found[:_CANDIDATES_SHOWN]),
         )
+
+    def _is_another_patients(self, name: str, photo: Known) -> bool:
+        """Cameras reuse names: the label of `P2/IMG_1` is not for `P1/IMG_1.jpg`."""
+        asked, stored = (set(plain_name(path).split("/")[:-1]) for path in (name, photo.name))
+        return photo.patient in stored - asked and not self._codes.isdisjoint(asked - stored)
 
     @cached_property
     def _tidied(self) -> Names[Known]:

@@ -118,6 +118,10 @@ class _Intake:
             admit(photo, self.importer.user)
             flags = flag(photo, prepared, twins)
         note = _consent_note(photo.patient, facts)
+        if self.plan.table and self.plan.table.has_consent and not (note or photo.patient.purposes):
+            note = Message(
+                "The table gives no consent for this patient, so nobody reads the photo."
+            )
         if self.importer.blind:
             # Among several photos, a flag would tell which of them has this name.
             flags = flags if isinstance(self.origin.rule, OnePatient) else []

@@ -1,7 +1,7 @@
 import openpyxl
 from playwright.sync_api import expect
 
-from tests.journeys.browsing import assert_accessible, button, lead_a_study
+from tests.journeys.browsing import assert_accessible, button, call, lead_a_study
 from tests.server.exchange.bringing import CONSENT, photo, write
 
 # More files than go into one batch, so that most would travel without their list of classes.
@@ -35,3 +35,11 @@ def test_a_yolo_folder_comes_in_under_other_names_and_leaves_as_a_workbook(gloss
     download.value.save_as(saved := tmp_path / download.value.suggested_filename)
     _, *rows = openpyxl.load_workbook(saved)["boxes"].values
     assert [row[1:6] for row in rows] == [("fissures", 24, 12, 16, 24)] * PHOTOS
+
+    glossa.run("export", "pilot", "--format", "coco", "--out", tmp_path / "coco")
+    call(page, "studies", key="copy", template="fissure")
+    page.goto("/s/copy/upload")
+    page.get_by_label("Choose a folder").set_input_files(tmp_path / "coco")
+    expect(page.get_by_text(f"{PHOTOS} photos of {PHOTOS} patients")).to_be_visible()
+    button(page, "Upload the photos").click()
+    expect(button(page, f"Added {PHOTOS}")).to_be_visible()

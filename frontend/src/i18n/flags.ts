@@ -42,6 +42,7 @@ export const t = catalog({
     giveTo: "Code of the right patient",
     giveSubmit: "Give the photo",
     merge: "Merge into another patient",
+    mergeFrom: (code: string) => `Merge ${code} into another patient`,
     mergeBoth: "Merge the two patients",
     mergeAbout:
       "For one person who is in the study twice. Photos, attributes and consent records go to the other patient, and only consent that both gave holds. This cannot be undone.",
@@ -56,7 +57,7 @@ export const t = catalog({
     siteHint: "The patient's split stays as it is.",
   },
   zh: {
-    title: "标记",
+    title: "待确认照片",
     about: "可能不适合判读或重复录入的照片。除标为“暂不使用”的以外，仍照常使用。",
     states: { open: "待处理", kept: "已保留", excluded: "已排除" },
     kinds: {
@@ -93,6 +94,7 @@ export const t = catalog({
     giveTo: "正确的患者编号",
     giveSubmit: "转移照片",
     merge: "并入其他患者",
+    mergeFrom: (code) => `将 ${code} 并入其他患者`,
     mergeBoth: "合并两位患者",
     mergeAbout:
       "适用于同一人被录入两次的情况。照片、属性和知情同意记录将归入另一位患者，且只有两者都同意的用途继续有效。此操作无法撤销。",

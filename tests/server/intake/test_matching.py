@@ -113,3 +113,12 @@ def test_a_new_patient_whom_a_table_places_at_an_external_site_is_a_test_patient
     run("import", "photos", "pilot", tmp_path / "a.png", "--external", "North")
     run("import", "patients", "pilot", tmp_path / "t.csv")
     assert set(clinic.study.patients.values_list("split", "external")) == {("test", True)}
+
+
+def test_a_patient_for_whom_the_table_gives_no_consent_is_pointed_out(clinic, tmp_path):
+    table = "patient,consent\nA,label\nB,\n"
+    write(tmp_path, {"in/A.png": photo(1), "in/B.png": photo(2), "t.csv": table})
+    report = run("import", "photos", "pilot", tmp_path / "in", "--patients", tmp_path / "t.csv")
+    first, second = (result["message"] for result in report["results"])
+    assert not first
+    assert "no consent for this patient" in second

@@ -152,7 +152,13 @@ function FlagCard({ row: { photo, twins, decisions }, ticked, onTick, onChanged 
       <div class="row">
         <Decide photos={[photo]} onDecided={onChanged} />
         {patient && other && (
-          <Regroup subject={{ patient: patient.id }} label={t.mergeBoth} to={other.code} onDone={onChanged} />
+          <Regroup
+            subject={{ patient: patient.id }}
+            label={t.mergeBoth}
+            from={patient.code}
+            to={other.code}
+            onDone={onChanged}
+          />
         )}
       </div>
     </li>

@@ -14,19 +14,26 @@ interface Props {
   /** The words on the button that opens it, and the code that it starts with. */
   label?: string;
   to?: string;
+  /** The code of the patient to merge, where the page shows several. */
+  from?: string;
   /** Gets the id of the patient who now has the photos. */
   onDone: (patient: number) => void;
 }
 
 /** Gives a photo, or all that is a patient's, to another patient. It shows the effects first. */
-export function Regroup({ subject, label, to = "", onDone }: Props) {
+export function Regroup({ subject, label, to = "", from, onDone }: Props) {
   const study = useStudy().key;
   const [code, setCode] = useState<string>();
   const [effects, setEffects] = useState<string[]>();
   const words =
     "photo" in subject
       ? { title: t.give, about: t.giveAbout, to: t.giveTo, submit: t.giveSubmit }
-      : { title: t.merge, about: t.mergeAbout, to: t.mergeInto, submit: t.mergeSubmit };
+      : {
+          title: from ? t.mergeFrom(from) : t.merge,
+          about: t.mergeAbout,
+          to: t.mergeInto,
+          submit: t.mergeSubmit,
+        };
   const enter = (next?: string) => {
     setCode(next);
     setEffects(undefined);

@@ -19,6 +19,7 @@ import { TableMapping } from "./TableMapping";
 import { UploadPage } from "./UploadPage";
 import { useUpload } from "./useUpload";
 
+const EXPORTED_PHOTO = /^(photos|images)\//;
 const TABLES_SUGGESTED = 3;
 const MATCHES = ["table", "folder", "pattern"] as const;
 
@@ -79,7 +80,7 @@ export function PhotoUpload() {
         throw error;
       },
     );
-    const photos = marks.length > 0 ? files.filter(({ path }) => path.startsWith("photos/")) : files;
+    const photos = marks.length > 0 ? files.filter(({ path }) => EXPORTED_PHOTO.test(path)) : files;
     const send = sender(study.key, "photos", async (batch) => {
       const stored = marks.length > 0 ? {} : await alreadyStored(study.key, batch);
       const rest = batch.filter(({ path }) => !Object.hasOwn(stored, path));

@@ -15,5 +15,5 @@ test("a note beside masks does not keep them at home", () => {
 });
 
 test("Glossa's own folder goes in batches", () => {
-  expect(sent("manifest.json", "labels.csv", "masks/tongue/a.png")).toBeUndefined();
+  expect(sent("manifest.json", "photos.json", "labels.csv", "masks/tongue/a.png")).toBeUndefined();
 });

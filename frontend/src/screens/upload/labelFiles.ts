@@ -1,6 +1,6 @@
 import type { Picked } from "./files";
 
-const DOCUMENT = /^(?!manifest\.json$).*\.(json|xml|txt|ya?ml|names)$/i;
+const DOCUMENT = /^(?!(manifest|photos)\.json$).*\.(json|xml|txt|ya?ml|names)$/i;
 const PICTURE = /\.(jpe?g|png|bmp|tiff?|webp|hei[cf]|dcm)$/i;
 const PHOTO_FOLDER = /(^|\/)(photos|images|JPEGImages)\//;
 const ZIP = /\.zip$/i;

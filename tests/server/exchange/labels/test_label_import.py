@@ -3,6 +3,7 @@ import numpy as np
 from ml.imaging.masks import encode_mask
 from server.accounts.users import find_user
 from server.labeling.models import Adjudication
+from server.patients.patients import enroll
 from tests.server.clinic import HEIGHT, WIDTH, boxes, choice, rectangle
 from tests.server.exchange.bringing import refusals
 from tests.server.exchange.labels.stored import labels
@@ -27,6 +28,15 @@ def test_masks_find_their_photos_by_path_or_unique_stem_and_go_in_once(clinic, b
         "P2/visit.2.jpg": rectangle(3, 10, 20, 20),
     }
     assert Adjudication.objects.filter(imported=True).count() == 3
+
+
+def test_a_label_in_one_patients_folder_never_lands_on_anothers_photo(clinic, bring):
+    one, other = (enroll(clinic.study, code, None) for code in ("A", "B"))
+    clinic.photo(name="A/IMG_1.jpg", patient=one)
+    clinic.photo(name="B/IMG_2.jpg", patient=other)
+    report = bring({"B/IMG_1.png": mask(), "masks/IMG_2.png": mask()}, "--final", status=1)
+    assert 'no photo named "B/IMG_1"' in refusals(report)[0]
+    assert list(labels(clinic, "tongue")) == ["B/IMG_2.jpg"]
 
 
 def test_a_bad_mask_is_refused_by_name_and_the_others_go_in(clinic, bring):
