@@ -116,6 +116,10 @@ class Arm:
     def _estimate(self, metric: str, values: Floats) -> Estimate | None:
         if np.isnan(values[0]):
             return None
+        if metric == "kappa" and self.ratings.all():
+            # No resample holds a mistake, though the next patient may.
+            chance = np.square(self.confusion.sum(axis=1) / len(self.examples)).sum()
+            return self._bootstrap.coefficient(self._resampled["accuracy"], chance).estimate
         if metric in UNBOUNDED:
             return self._bootstrap.figure(values).estimate
         bootstrap = Bootstrap(self._patients, informative=self._bearing_on(metric))

@@ -192,11 +192,10 @@ def _roles(
     else:
         unclear = Message(
             '{protocol} tells {count} classes apart, and it is not clear which options of "{key}" '
-            "they are. Choose an option for each of {roles}. The others are left out.",
+            "they are. Choose an option for each class. The others are left out.",
             protocol=protocol.name,
             count=len(protocol.roles),
             key=target.key,
-            roles=", ".join(role.name for role in open_roles),
         )
         uses = (f"{role.name}={'|'.join(left)}" for role in open_roles)
         raise Refusal("{why}", why=with_flags(unclear, *uses))

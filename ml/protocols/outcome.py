@@ -57,6 +57,11 @@ class Outcome:
         return max(ranked, key=lambda arm: arm.metrics[self.metrics[0]].value, default=None)
 
     @cached_property
+    def settings(self) -> dict[str, Any]:
+        weights = self.run.references.weights(self._results)
+        return {**self.findings.settings, **({"default_weights": weights} if weights else {})}
+
+    @cached_property
     def flow(self) -> tuple[list[Row], list[LeftOut]]:
         """The photos that were used, and all the others since enrollment, by reason."""
         enrollment, lost = self.run.enrollment, self.findings.left_out
@@ -116,7 +121,7 @@ class Outcome:
                 {"method": say(each.method), "metric": each.metric, "value": each.value}
                 for each in self.findings.published
             ],
-            "settings": dict(self.findings.settings),
+            "settings": self.settings,
             "cpu_seconds": self.spent.cpu_seconds,
             "devices": self.spent.devices,
             "versions": self.spent.versions,

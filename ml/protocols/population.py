@@ -112,7 +112,11 @@ def _flow(outcome: Outcome) -> Table:
     development = [row for row in used if row.split is not Split.TEST]
     enrolled = patients_among(used) + sum(each.patients for each in left_out)
     rows: list[list[Cell]] = [
-        [Message("Enrolled"), enrolled, len(used) + sum(each.photos for each in left_out)],
+        [
+            Message("Enrolled in the study"),
+            enrolled,
+            len(used) + sum(each.photos for each in left_out),
+        ],
         *(
             [Message("Left out: {reason}", reason=each.reason), each.patients, each.photos]
             for each in left_out

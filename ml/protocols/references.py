@@ -74,6 +74,11 @@ class References:
                 )
         return arms
 
+    def weights(self, results: Results) -> str:
+        """Those that the default recipe started from. Empty where it has no row."""
+        finished = (results.get(unit.name) or {} for unit in self.units())
+        return next((each["weights"] for each in finished if "weights" in each), "")
+
     @property
     def _name(self) -> Message:
         return Message(
@@ -90,7 +95,8 @@ class References:
     def _train(self, budget: Budget, fold: Fold, bench: Bench) -> Values:
         target = self.cohort.target
         fitted = load_recipe(target.kind, self.recipe).fit(self._task(budget, fold, bench))
-        return {"folds": [list(Model(target, fitted).predict(self._scored(fold)))]}
+        answers = list(Model(target, fitted).predict(self._scored(fold)))
+        return {"folds": [answers], "weights": fitted.settings["weights"]}
 
     def _classify(self, budget: Budget, bench: Bench) -> Values:
         """Describing a photo takes far longer than fitting, and learns nothing: it is done once."""
@@ -98,8 +104,8 @@ class References:
         from ml.nn.embedder import export_embedder
         from ml.recipes.color_and_texture import SIDE, ColorAndTexture
 
-        embedder = Network(export_embedder(SIDE[budget], None)[0])
-        task = self._task(budget, self.folds[0], bench)
+        onnx, weights = export_embedder(SIDE[budget], None)
+        embedder, task = Network(onnx), self._task(budget, self.folds[0], bench)
         reading = task.reading(self.cohort.development, share=0.9)
         described = [describe(example.sample, embedder, SIDE[budget]) for _, example in reading]
         folds = []
@@ -108,7 +114,7 @@ class References:
                 self._task(budget, fold, bench), pick(described, fold.train), embedder, {}
             )
             folds.append([fitted.answer(each) for each in pick(described, fold.scored)])
-        return {"folds": folds}
+        return {"folds": folds, "weights": weights}
 
     def _guess(self, bench: Bench) -> Values:
         learn = {Kind.MASK: _mean_mask, Kind.BOXES: _median_box, Kind.CHOICE: _majority}

@@ -15,12 +15,18 @@ from ml.protocols import population
 from ml.protocols.enrollment import patients_among
 from ml.protocols.outcome import Outcome
 from ml.protocols.references import DEFAULT, TRIVIAL
+from ml.recipes.contract import Budget
 from ml.reports.comparisons import confusion_map, metric_name, metric_table
 from ml.reports.document import Cell, Figure, Gallery, Part, Report, Section, Table, Text, in_words
 from ml.reports.edition import Edition
 from ml.reports.pictures import KEY, overlay
 
 WORST_CASES = 8
+BUDGETS = {
+    Budget.QUICK: Message("quick"),
+    Budget.STANDARD: Message("standard"),
+    Budget.FULL: Message("full"),
+}
 
 
 def compose(outcome: Outcome) -> Report:
@@ -58,7 +64,7 @@ def _lead(outcome: Outcome) -> Iterator[Text]:
     cut = request.protocol.plans[request.budget].cut
     yield Message(
         "Budget: {budget}. {cut}",
-        budget=request.budget.value,
+        budget=BUDGETS[request.budget],
         cut=cut or Message("This is the paper's own schedule."),
     )
     binding = cohort.binding
@@ -76,7 +82,10 @@ def _result(outcome: Outcome) -> Iterator[Part]:
     winner, final = outcome.winner, outcome.final
     if winner and metric in winner.metrics:
         yield _paragraph(list(_verdict(outcome, winner, ranked_by)))
-    caption = Message("Scores on the patients that each fold held out, with 95% intervals.")
+    caption = Message(
+        "Scores on the {count} patients that the folds held out, with 95% intervals.",
+        count=count_patients(outcome.arms[0].examples),
+    )
     yield metric_table(outcome.arms, outcome.metrics, names, caption, "results")
     if final:
         caption = Message(
@@ -181,7 +190,7 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
         'We ran the "{protocol}" protocol of Glossa at its {budget} budget, on {photos} photos of '
         "{patients} patients, with {target} as the target.",
         protocol=request.protocol.name,
-        budget=request.budget.value,
+        budget=BUDGETS[request.budget],
         photos=len(used),
         patients=patients_among(used),
         target=cohort.name(),
@@ -245,7 +254,7 @@ def _trace(outcome: Outcome) -> Table:
         [Message("Seed"), str(request.seed)],
         *(
             [name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
-            for name, value in outcome.findings.settings.items()
+            for name, value in outcome.settings.items()
         ),
         [Message("Device"), "; ".join(spent.devices)],
         [Message("CPU seconds"), round(spent.cpu_seconds)],

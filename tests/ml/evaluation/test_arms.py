@@ -126,3 +126,10 @@ def test_the_corrected_t_test_is_the_paired_one_with_a_wider_variance():
     assert corrected_t_test(first, second, 0) == pytest.approx(plain.pvalue)
     corrected = 2 * stats.t.sf(plain.statistic / (1 + 50 / 9) ** 0.5, 49)
     assert corrected_t_test(first, second, 1 / 9) == pytest.approx(corrected)
+
+
+def test_a_kappa_of_one_on_ten_patients_is_not_certain():
+    examples = examples_of(Choice(each) for each in "ab" * 5)
+    arm = Arm.of("arm", "Arm", CHOICE, [(examples, [Prediction(e.label, 1) for e in examples])])
+    accuracy = stats.binomtest(10, 10).proportion_ci().low
+    assert arm.metrics["kappa"].low == pytest.approx((accuracy - 0.5) / 0.5)

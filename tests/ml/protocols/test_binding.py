@@ -23,7 +23,7 @@ def test_an_input_with_one_candidate_needs_no_use_and_brings_its_own_mask():
 
 def test_an_attribute_is_the_target_only_when_it_is_asked_for():
     assert bind(TOY, [TONGUE], [SEX], {"target": "sex"}).target.options == ("female", "male")
-    with pytest.raises(Refusal, match="one of: sex. On the command line: --use target=KEY"):
+    with pytest.raises(Refusal, match=r"one of: sex\. On the command line: --use target=KEY"):
         bind(TOY, [TONGUE], [SEX], {})
 
 
@@ -62,7 +62,7 @@ def test_unordered_options_are_never_guessed():
     with pytest.raises(Refusal, match=r"--use light_red=light\|regular\|dark --use red=") as caught:
         bind(KMEANS, [TONGUE, replace(SHADE, ordered=False)], [], {})
     in_a_form = str(without_flags(caught.value.message))
-    assert in_a_form.endswith("each of light_red, red, deep_red. The others are left out.")
+    assert in_a_form.endswith("for each class. The others are left out.")
 
 
 def test_naming_one_end_tells_which_way_the_options_run():

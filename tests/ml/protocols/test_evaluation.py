@@ -53,7 +53,7 @@ def test_an_arm_that_diverges_is_reported_and_the_others_finish(finished):
 
 def test_the_patient_flow_adds_up(finished):
     assert table(finished[1], "patient-flow") == [
-        ["Enrolled", "51", "100"],
+        ["Enrolled in the study", "51", "100"],
         ["Left out: No consent", "3", "4"],
         ["Used in the folds", "36", "72"],
         ["Used for the test", "12", "24"],
@@ -85,6 +85,7 @@ def test_the_report_tells_of_a_models_masks_of_settings_and_of_a_picked_winner(f
     page = (finished[1] / "report.html").read_text("utf-8")
     assert "For 7 photos with no final mask, a model&#39;s mask stood in." in page
     assert "wild = yes" in page
+    assert "Scores on the 36 patients" in page
     assert "picked on these same patients" not in page
 
     outcome = copy(finished[0])

@@ -41,6 +41,14 @@ def test_every_class_with_fewer_patients_than_folds_is_named_with_the_fix(shop):
     assert len(preview(shop)["problems"]) == 2
 
 
+def test_a_preview_names_no_flag_of_the_command_line(lab):
+    lab.lead.post(
+        "questions", {"key": "shape", "kind": "choice", "options": [{"key": "a"}, {"key": "b"}]}
+    )
+    (problem,) = preview(lab, protocol="color-cnn")["problems"]
+    assert problem.endswith("Choose one of: color, shape.")
+
+
 def test_a_run_on_an_old_dataset_keeps_to_it(lab):
     old = lab.lead.post("datasets", {"target": "color"})
     lab.labeled(2, ["color", "tongue"])

@@ -13,7 +13,7 @@ import { Loading } from "../../ui/Loading";
 import { PageHeading, Section, Table } from "../../ui/Section";
 import { shortFingerprint } from "../models/Datasets";
 import { formatScore } from "../models/scores";
-import { inputsOf, type RunRow, useNames } from "./runs";
+import { type RunRow, useInputs, useNames } from "./runs";
 
 type Finished = RunRow & { summary: Schemas["RunSummary"] };
 type Pair = readonly [Finished, Finished];
@@ -93,7 +93,7 @@ function useHeadings(pair: Pair) {
 function Terms({ pair }: { pair: Pair }) {
   const terms: [string, (run: Finished) => string | number][] = [
     [t.protocol, (run) => run.title],
-    [t.use, inputsOf],
+    [t.use, useInputs()],
     [t.dataset, (run) => `${run.dataset} · ${shortFingerprint(run)}`],
     [t.size, (run) => run.summary.patients],
     [t.maskModel, (run) => (run.mask_model === null ? "–" : t.model(run.mask_model))],

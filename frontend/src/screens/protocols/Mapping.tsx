@@ -1,7 +1,7 @@
 import type { Schemas } from "../../api";
 import { t } from "../../i18n/protocols";
 import { Check, SelectField } from "../../ui/Form";
-import { type Protocol, useNames } from "./runs";
+import { partName, type Protocol, useNames } from "./runs";
 
 /** What the user has said, as `--use` takes it. The server chooses the rest. */
 export type Use = Record<string, string>;
@@ -28,11 +28,13 @@ interface PartProps extends Omit<Props, "protocol"> {
 
 function PartField({ part: { name, about }, choices, preview, use, onChange }: PartProps) {
   const taken = name in use ? undefined : choices.find(([key]) => key === (preview.use[name] ?? ""));
+  // Without a size the server could not tell every part, and it will not guess this one.
+  const open = name in use || preview.size ? t.automatic : t.unchosen;
   return (
     <SelectField
-      label={name}
+      label={partName(name)}
       hint={about}
-      options={[[AUTOMATIC, taken ? t.chosenForYou(taken[1]) : t.automatic], ...choices]}
+      options={[[AUTOMATIC, taken ? t.chosenForYou(taken[1]) : open], ...choices]}
       value={use[name] ?? AUTOMATIC}
       onChange={(key) => onChange(key === AUTOMATIC ? without(use, [name]) : { ...use, [name]: key })}
     />

@@ -13,7 +13,7 @@ import { Facts, PageHeading, Section } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
 import { LeftOut } from "../models/Datasets";
 import { Classes, Inputs, type Use } from "./Mapping";
-import { type Protocol, useNames, useProtocols } from "./runs";
+import { partName, type Protocol, useNames, useProtocols } from "./runs";
 
 type Preview = Schemas["RunPreview"];
 
@@ -95,7 +95,7 @@ function OrderForm({ protocol }: { protocol: Protocol }) {
           {protocol.settings.map(({ name, about, choices }) => (
             <SelectField
               key={name}
-              label={name}
+              label={partName(name)}
               hint={about}
               options={[["", t.byBudget], ...choices.map((choice) => [choice, choice] as const)]}
               value={use[name] ?? ""}
@@ -159,7 +159,7 @@ function DatasetField({ protocol, value, onChange }: DatasetProps) {
   );
 }
 
-/** The first input that could be several things. The server's words for that are for the command line. */
+/** The first input that could be several things. The server would name them by their keys. */
 function unclearInput({ inputs }: Protocol, { use, candidates }: Preview): string | undefined {
   const open = inputs.find(({ name, optional }) => !optional && !(name in use));
   return open && (candidates[open.name]?.length ?? 0) > 1 ? open.name : undefined;
@@ -172,7 +172,7 @@ function Beforehand({ preview, unclear }: { preview: Loaded<Preview>; unclear?: 
         <Loading of={preview}>
           {({ problems, notes, size, workers }) => (
             <>
-              {(unclear ? [t.chooseInput(unclear)] : problems).map((problem) => (
+              {(unclear ? [t.chooseInput(partName(unclear))] : problems).map((problem) => (
                 <p key={problem} class="notice danger">
                   {problem}
                 </p>

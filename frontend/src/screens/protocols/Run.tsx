@@ -20,7 +20,7 @@ import { isActive, usePolling } from "../jobs/polling";
 import { shortFingerprint } from "../models/Datasets";
 import { Curves } from "./Curves";
 import { Report } from "./Report";
-import { inputsOf, useNames } from "./runs";
+import { useInputs, useNames } from "./runs";
 
 type Detail = Schemas["RunDetail"];
 
@@ -154,6 +154,7 @@ function Progress({
 function Terms({ run }: { run: Detail }) {
   const study = useStudy();
   const nameOf = useNames();
+  const inputsOf = useInputs();
   const facts: Parameters<typeof Facts>[0]["facts"] = [
     [t.target, nameOf(run.target)],
     [t.use, inputsOf(run)],

@@ -1,4 +1,5 @@
 import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
+import { t } from "../../i18n/protocols";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { useAttributes } from "../patients/attributes";
@@ -20,10 +21,21 @@ export function useNames(): (key: string, option?: string) => string {
       : nameAmong(things.find((thing) => thing.key === key)?.options, option);
 }
 
-/** A run's inputs as the command line takes them. */
-export function inputsOf({ use }: RunRow): string {
-  return Object.entries(use)
-    .flatMap(([name, value]) => (value ? [`${name}=${value}`] : []))
-    .sort()
-    .join(shell.comma);
+/** An input, class or setting of a protocol. One with no translation goes by its key. */
+export function partName(name: string): string {
+  const known: Record<string, string> = t.parts;
+  return known[name] ?? name;
+}
+
+/** A run's inputs, classes and settings, in the study's words. */
+export function useInputs(): (run: RunRow) => string {
+  const nameOf = useNames();
+  return ({ use, target }) => {
+    const named = (key: string) => (nameOf(key) === key ? nameOf(target, key) : nameOf(key));
+    return [...new Set([...Object.keys(t.parts), ...Object.keys(use).sort()])]
+      .flatMap((name) =>
+        use[name] ? t.part(partName(name), use[name].split(",").map(named).join(" / ")) : [],
+      )
+      .join(shell.comma);
+  };
 }
