@@ -39,11 +39,8 @@ def replay(ledger: Ledger) -> Replayed:
     for _, section in sections:
         raise_counters(section.counters)
     for study, section in sections:
-        # One who was merged away speaks through the patient who stayed.
-        merged = {pk for entry in section.entries for pk in entry.former}
         for entry in section.entries:
-            if entry.erased or entry.patient not in merged:
-                _apply(study, entry, done)
+            _apply(study, entry, done)
         for pk in section.removed_forms:
             if form := ConsentForm.objects.filter(pk=pk, patient__study=study).first():
                 remove_form(form, None)
@@ -77,17 +74,20 @@ def _beyond(patient: Patient, entry: Entry) -> list[Purpose]:
 
 
 def _narrow(patient: Patient, entry: Entry) -> bool:
-    purposes = _beyond(patient, entry)
-    for purpose in purposes:
+    narrowed = False
+    for purpose in _beyond(patient, entry):
         last = patient.consent_events.filter(purpose=purpose).latest("pk")
+        # An entry from before an earlier restore may be older than the patient's last word.
+        if last.created_at > entry.at:
+            continue
         until = entry.until.get(purpose)
         if until and until >= last.date:
             statement = Statement([purpose], REFERENCE, date=last.date, expires=until)
         else:
             day = min(timezone.localdate(entry.at), timezone.localdate())
             statement = Statement([purpose], REFERENCE, given=False, date=day)
-        record_statement(patient.study, [patient], statement, None)
-    return bool(purposes)
+        narrowed |= bool(record_statement(patient.study, [patient], statement, None))
+    return narrowed
 
 
 def _hand_over(photo: Photo, patients: list[Patient]) -> Patient:

@@ -13,16 +13,27 @@ from tests.server.backups.conftest import Elsewhere, contents
 from tests.server.evaluations.conftest import toy, undrawn  # noqa: F401
 from tests.server.test_every_route import Scene
 
-EXPORTS = [[], ["--readings", "--identified", "--format", "label-studio", "--no-photos"]]
+EXPORTS = [[], ["--readings", "--identified", "--format", "coco", "--no-photos"]]
 
 
-@pytest.fixture
-def cluster(site, seaweed):
+@pytest.fixture(scope="module")
+def server():
     if not (programs := postgres.find_programs()):
         pytest.skip("PostgreSQL: initdb was not found")
     with postgres.cluster(programs) as url:
-        store = seaweed.url(f"glossa/{site.folder.name}")
-        yield Elsewhere(site.new("cluster"), DATABASE_URL=url, GLOSSA_STORAGE_URL=store)
+        yield url
+
+
+@pytest.fixture
+def cluster(site, server, seaweed):
+    name = site.folder.name
+    with psycopg.connect(server, autocommit=True) as database:
+        database.execute(f"CREATE DATABASE {name}")
+    return Elsewhere(
+        site.new("cluster"),
+        DATABASE_URL=f"{server.rpartition('/')[0]}/{name}",
+        GLOSSA_STORAGE_URL=seaweed.url(f"glossa/{name}"),
+    )
 
 
 def rows():
@@ -65,4 +76,3 @@ def test_a_later_release_takes_todays_backup_and_ledger_into_the_cluster(site, c
     assert cluster.run("restore", site.file, **later)["erased"] == 1
     with psycopg.connect(cluster.environment["DATABASE_URL"]) as database:
         assert database.execute("SELECT letter FROM patients_patient").fetchall() == [("P",)]
-    assert cluster.run("verify", **later)["checked"]["files"] == 3

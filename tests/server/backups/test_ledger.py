@@ -99,6 +99,18 @@ def test_a_restored_installation_keeps_the_ledger_up_and_a_trial_does_not(site, 
     assert photos() == {first.pk, third.pk}
 
 
+def test_after_a_restore_that_undid_a_merge_each_patients_own_word_stands(site, clinic):
+    kept, merged = clinic.photo(consent=["label"]), clinic.photo(consent=["label"])
+    site.run("backup", site.file)
+    merge_patients(merged.patient, kept.patient, None)
+    site.recover()
+    says(kept, "share")
+    site.file = site.run("backup", site.shelf)["file"]
+    says(merged, "label", given=False)
+    site.recover()
+    assert (purposes(kept), purposes(merged)) == (["label", "share"], [])
+
+
 def test_without_a_sound_ledger_of_its_own_it_asks(site, clinic):
     photo = clinic.photo()
     site.run("backup", site.shelf, "--ledger-only")
