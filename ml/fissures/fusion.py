@@ -42,7 +42,7 @@ class Layer:
     hidden: int = 140
 
 
-# A setting made with no arguments is the paper's. Its trees need hundreds of photos for one split,
+# A setting made with no arguments is the paper's. Its trees need 160 photos for a single split,
 # so they do not come first, where they would serve a study that is too small to choose.
 TREES = (
     Boosting(min_samples_leaf=2, min_samples_split=4),

@@ -1,7 +1,5 @@
 """SSD300 on VGG-16 (Liu et al., 2016), for one kind of object, from torchvision's parts."""
 
-from functools import cache
-
 import torch
 from timm.data.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from torch import Tensor, nn
@@ -135,15 +133,6 @@ def _edges(boxes: Tensor) -> Tensor:
 
 
 def _load_vgg(backbone: Vgg) -> str:
-    name, layers = _public_layers()
-    convolutions = (each for each in backbone.modules() if isinstance(each, nn.Conv2d))
-    for convolution, state in zip(convolutions, layers, strict=True):
-        convolution.load_state_dict(state)
-    return name
-
-
-@cache
-def _public_layers() -> tuple[str, list[dict[str, Tensor]]]:
     """VGG-16's convolutions, then its first two dense layers, subsampled as SSD's authors did."""
     public = Backbone(VGG_16)
     *layers, fc6, fc7 = (
@@ -152,4 +141,7 @@ def _public_layers() -> tuple[str, list[dict[str, Tensor]]]:
     # With 9 of 49 inputs left, and 1 of 4, the weights grow so that their sums vary as before.
     fc6 = {"weight": fc6["weight"][::4, :, ::3, ::3] * 7 / 3, "bias": fc6["bias"][::4]}
     fc7 = {"weight": fc7["weight"][::4, ::4] * 2, "bias": fc7["bias"][::4]}
-    return public.weights, [*layers, fc6, fc7]
+    convolutions = (each for each in backbone.modules() if isinstance(each, nn.Conv2d))
+    for convolution, state in zip(convolutions, [*layers, fc6, fc7], strict=True):
+        convolution.load_state_dict(state)
+    return public.weights

@@ -31,8 +31,8 @@ PROTOCOL = Protocol(
     paper=PAPER,
     inputs=(BOXES, MASK),
     plans={
-        Budget.QUICK: Plan(SPLIT, 200, 0.6, DETECTOR_CUTS[Budget.QUICK]),
-        Budget.STANDARD: Plan(SPLIT, 900, 1.5, DETECTOR_CUTS[Budget.STANDARD], Budget.STANDARD),
+        Budget.QUICK: Plan(SPLIT, 250, 0.4, DETECTOR_CUTS[Budget.QUICK]),
+        Budget.STANDARD: Plan(SPLIT, 1300, 1.5, DETECTOR_CUTS[Budget.STANDARD], Budget.STANDARD),
         Budget.FULL: Plan(SPLIT, 1_200_000, 5, default=Budget.STANDARD),
     },
     procedure="ml.protocols.fissure_detection.procedure:FissureDetection",

@@ -71,7 +71,7 @@ def detections(arm: Arm) -> Section:
 
 def training(curve: Curve) -> Section:
     steps, losses = np.reshape(curve, (-1, 2)).T
-    chart = Lines([Series("SSD300", steps, losses)], Message("Step"), Message("Loss"))
+    chart = Lines([Series("SSD300", steps, losses)], Message("Training step"), Message("Loss"))
     caption = Message("The detector's training loss, for class and position together.")
     return Section(Message("Training"), [Figure(chart, caption, "loss")])
 

@@ -25,8 +25,8 @@ PROTOCOL = Protocol(
     plans={
         Budget.QUICK: Plan(
             SPLIT,
-            300,
-            0.6,
+            330,
+            0.3,
             Message(
                 "The classifiers see 128 pixels in place of 300. TongueNet trains for 60 epochs in "
                 "place of 500, on a grid of 2 settings. ResNet-18 and InceptionV3 train only their "

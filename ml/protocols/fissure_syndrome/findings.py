@@ -1,7 +1,7 @@
 """The syndrome paper's tables and figures, from the finished units."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import combinations, product
 from typing import Any
 
@@ -135,10 +135,7 @@ class Reading:
 
     def _by_class(self, arms: Sequence[Arm], key: str) -> Iterator[Part]:
         options, name = self.cohort.target.options, self.cohort.name
-        panels = [
-            (name(option), roc_curves([(arm.name, arm, option) for arm in arms]))
-            for option in options
-        ]
+        panels = [(name(option), _roc(arms, option)) for option in options]
         caption = Message("ROC curves of each class against the rest.")
         yield Figure(Panels(panels), caption, f"{key}-roc")
         yield Table(
@@ -181,12 +178,14 @@ class Reading:
         panels: list[tuple[Text, Lines]] = []
         for scope in Scope:
             series = [
-                Series(trial.name, *np.transpose(self.results.curves(trial.unit)[LOSS]))
+                Series(trial.family.value, *np.transpose(self.results.curves(trial.unit)[LOSS]))
                 for trial in self.trials
                 if trial.scope is scope
             ]
             if series:
-                panels.append((HEADINGS[scope], Lines(series, Message("Step"), Message("Loss"))))
+                panels.append(
+                    (HEADINGS[scope], Lines(series, Message("Training step"), Message("Loss")))
+                )
         if panels:
             yield Figure(Panels(panels), Message("Training loss of the chosen networks."), "loss")
 
@@ -223,9 +222,9 @@ class Reading:
             )
         yield Message(
             "TongueNet, ResNet-18 and InceptionV3 were each trained with AdamW on {count} photos "
-            "at {side} pixels, on the whole tongue (G) and on the region (L). TongueNet had {whole} "
-            "blocks for G and {local} for L, and started from random weights; the others started "
-            "from ImageNet weights.",
+            "at {side} pixels, on the whole tongue (G) and on the region (L). TongueNet had "
+            "{whole} blocks for G and {local} for L, and started from random weights; the others "
+            "started from ImageNet weights.",
             count=design.learned.stop,
             side=regime.side,
             whole=BLOCKS[Scope.GLOBAL],
@@ -249,6 +248,14 @@ class Reading:
 
 def _fused(head: Head) -> str:
     return f"G+L {head}"
+
+
+def _roc(arms: Sequence[Arm], option: str) -> Lines:
+    """Panels share one legend, so a curve is named without its area."""
+    chart = roc_curves([(arm.name, arm, option) for arm in arms])
+    *curves, chance = chart.series
+    named = [replace(curve, name=arm.name) for curve, arm in zip(curves, arms, strict=False)]
+    return replace(chart, series=[*named, chance])
 
 
 def _paired(pairs: Sequence[tuple[Arm, Arm]], key: str) -> Iterator[Table]:

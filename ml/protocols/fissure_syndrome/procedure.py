@@ -8,7 +8,7 @@ import numpy as np
 
 from ml.answers import Box
 from ml.classical.rows import Rows, refuse_too_many
-from ml.fissures.extractors import Family, Lessons, Scope
+from ml.fissures.extractors import STOCK, Family, Lessons, Scope
 from ml.fissures.finder import Finder
 from ml.fissures.fusion import Head, search
 from ml.fissures.regimes import DETECTORS
@@ -16,6 +16,7 @@ from ml.fissures.suppression import fissured_region
 from ml.fissures.tongues import read_tongues
 from ml.messages import Message
 from ml.nn.cost import measure
+from ml.nn.weights import weights_file
 from ml.progress import Silent
 from ml.protocols.cohort import Cohort
 from ml.protocols.fissure_detection import PROTOCOL as DETECTION
@@ -72,6 +73,9 @@ class FissureSyndrome(Procedure):
         return Reading(self.cohort, self.design, results).findings()
 
     def _find(self, bench: Bench) -> Values:
+        # This unit is the first and the longest, so missing weights are refused here.
+        for name, _ in STOCK.values():
+            weights_file(name)
         regime, training = DETECTORS[self.cohort.budget], Stage(bench.progress, 0, TRAINING)
         finder = Finder.train(
             self.design.boxes, regime, bench.seed, bench.device, training, bench.curve(LOSS)
