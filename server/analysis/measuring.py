@@ -22,7 +22,7 @@ from ml.messages import Message, Refusal
 from ml.recipes.model import Model as Predictor
 from server.devices.corrections import corrections_of
 from server.labeling.models import Case, Status
-from server.patients.models import Purpose
+from server.patients.models import Purpose, Split
 from server.photos.models import Photo
 from server.registry.files import loaded
 from server.registry.live import live_model
@@ -154,6 +154,9 @@ class Measurer(ExitStack):
             )
         if mask := _final_mask(case):
             return mask, Origin.LABEL
+        if photo.patient.split == Split.TEST and case.status in (Status.DISPUTED, Status.IN_REVIEW):
+            # Whoever rules on the mask would be swayed by the model that it is to score.
+            return None, Origin.SEGMENTER
         match self.predict(photo, question.key, within):
             case (_, Prediction(answer=Mask() as proposed)):
                 return proposed, Origin.MODEL

@@ -51,6 +51,15 @@ def test_an_arm_that_diverges_is_reported_and_the_others_finish(finished):
     assert len(table(finished[1], "results")) == 2
 
 
+def test_where_every_arm_diverges_there_is_a_report_and_no_winner(finished):
+    outcome = copy(finished[0])
+    outcome.findings = replace(outcome.findings, arms=[], final=None, sections=[])
+    outcome.final = None
+    del outcome.arms, outcome.winner
+    assert outcome.summary()["winner"] is None
+    assert "The loss is no number." in report.edition(outcome, report.compose(outcome)).to_html()
+
+
 def test_the_patient_flow_adds_up(finished):
     assert table(finished[1], "patient-flow") == [
         ["Enrolled in the study", "51", "100"],

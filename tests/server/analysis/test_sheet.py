@@ -45,6 +45,11 @@ def test_labels_stand_beside_the_live_models_answers(shop):
             None
         ] * 3
 
+    disputed = shop.unlabeled(split="test")
+    assert sheet(shop.lead, disputed)["features"]
+    disputed.cases.update(status="disputed")
+    assert "no live model may give one" in sheet(shop.lead, disputed)["notes"][0]
+
 
 def test_a_reader_gets_nothing_of_a_photo_until_they_give_it_up(shop, tongue):
     earlier = tongue()
