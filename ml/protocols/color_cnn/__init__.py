@@ -21,8 +21,8 @@ PROTOCOL = Protocol(
     plans={
         Budget.QUICK: Plan(
             Folding(3),
-            120,
-            0.85,
+            220,
+            0.6,
             Message(
                 "Three folds in place of ten, 112 pixels in place of 224, and 15 epochs in place "
                 "of 100. The convolutions are frozen, and only the dense layers learn."

@@ -43,7 +43,7 @@ REGIMES = {
     Budget.STANDARD: Regime(224, frozen=True, epochs=30),
     Budget.FULL: PAPER,
 }
-SECONDS_PER_PHOTO = {Budget.QUICK: 0.003, Budget.STANDARD: 0.008, Budget.FULL: 4.0}
+SECONDS_PER_PHOTO = {Budget.QUICK: 0.002, Budget.STANDARD: 0.008, Budget.FULL: 4.0}
 CHECKED = Folding(share=0.2)
 WEIGHTS, TEST = "weights", "test"
 
@@ -63,7 +63,7 @@ class ColorCnn(Procedure):
         self._loaded: dict[tuple[str, bool], ColorLessons] = {}
 
     def units(self) -> list[Unit]:
-        seconds = SECONDS_PER_PHOTO[self.cohort.budget] * len(self.cohort.development)
+        seconds = 0.4 + SECONDS_PER_PHOTO[self.cohort.budget] * len(self.cohort.development)
         units = [Unit(WEIGHTS, Message("Fetching pretrained weights"), _fetch_weights)]
         units += [
             Unit(cell.unit, _title(cell), partial(self._fold, cell), (WEIGHTS,), seconds)

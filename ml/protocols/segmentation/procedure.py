@@ -17,6 +17,7 @@ from ml.messages import Message, Refusal
 from ml.nn.loop import Pace, Schedule, Validation, optimize
 from ml.nn.weights import RESNET_18, VGG_16, identify, weights_file
 from ml.nn.whole_photos import WholePhotos
+from ml.protocols.binding import with_flags
 from ml.protocols.cohort import Cohort
 from ml.protocols.folds import Fold, draw_folds, pick
 from ml.protocols.outline import Folding
@@ -109,11 +110,12 @@ class Segmentation(Procedure):
         try:
             resnet = weights_file(self.resnet)
         except Refusal as refusal:
-            raise Refusal(
-                "{cause} Or choose another ResNet with --use backbone=NAME, from: {names}.",
+            why = Message(
+                "{cause} Or choose another backbone: {names}.",
                 cause=refusal.message,
                 names=", ".join(key for key, name in BACKBONES.items() if name != self.resnet),
-            ) from refusal
+            )
+            raise Refusal("{why}", why=with_flags(why, "backbone=NAME")) from refusal
         return {"weights": [identify(self.resnet, resnet), identify(VGG_16, weights_file(VGG_16))]}
 
     def _test(self, bench: Bench) -> Values:

@@ -84,5 +84,5 @@ def test_a_backbone_with_no_weights_is_refused_before_any_training(dataset):
     run = start(PROTOCOL, dataset, backbone="resnet101")
     first, *trainings = run.procedure.units()
     assert all(unit.needs for unit in trainings)
-    with pytest.raises(Refusal, match=r"resnet101.* --use backbone=NAME, from: resnet18, resnet50"):
+    with pytest.raises(Refusal, match=r"resnet101.*another backbone: resnet18, resnet50"):
         run.perform(first, {}.__getitem__, "cpu", Silent())
