@@ -159,6 +159,9 @@ class TokenSerializer(serializers.Serializer[Any]):
 
 
 class TokensView(View):
+    class TokenOrderSerializer(TokenSerializer):
+        password = password_field(write_only=True, help_text="A token outlasts its session.")
+
     class NewTokenSerializer(serializers.Serializer[Any]):
         token = serializers.CharField(help_text="Shown only this once.")
 
@@ -167,10 +170,12 @@ class TokensView(View):
         """One's own API tokens."""
         return Response(TokenSerializer(self.user.tokens.order_by("pk"), many=True).data)
 
-    @extend_schema(request=TokenSerializer, responses={201: NewTokenSerializer})
+    @extend_schema(request=TokenOrderSerializer, responses={201: NewTokenSerializer})
     def post(self, request: Request) -> Response:
         """Make a token for `Authorization: Bearer`."""
-        token = issue_token(self.user, **parsed(TokenSerializer, request.data))
+        given = parsed(self.TokenOrderSerializer, request.data)
+        confirm_password(request, self.user, given.pop("password"))
+        token = issue_token(self.user, **given)
         return Response({"token": token}, status=201)
 
 

@@ -105,6 +105,7 @@ def use_the_account_page(page, script):
     button(page, "Account of Lin").click()
     page.get_by_role("link", name="Password and API tokens").click()
     button(page, "New token").click()
+    page.get_by_role("dialog").get_by_label("Current password").fill(PASSWORD)
     type_in(page, "What it is for", "nightly export\n")
     bearer = {"Authorization": f"Bearer {page.get_by_label('Token', exact=True).input_value()}"}
     assert script.get("/api/studies", headers=bearer).status == 200

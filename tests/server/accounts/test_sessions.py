@@ -49,8 +49,14 @@ def test_a_new_password_signs_every_other_browser_out(browser):
     assert (browser.is_signed_in, other.is_signed_in) == (True, False)
 
 
+def test_a_screen_left_open_gives_nobody_a_token(browser):
+    assert browser.send("tokens", name="mine now", password="a guess").status_code == 400
+    assert browser.get("/api/tokens").json() == []
+
+
 def test_a_token_shows_its_last_use_and_ends_with_its_days(browser, wait):
-    script = bearing(browser.send("tokens", name="nightly", days=2).json()["token"])
+    made = browser.send("tokens", name="nightly", days=2, password=PASSWORD)
+    script = bearing(made.json()["token"])
     assert browser.get("/api/tokens").json()[0]["last_used_at"] is None
     wait(days=1)
     assert script.get("/api/tokens").json()[0]["last_used_at"] is not None

@@ -70,11 +70,11 @@ export function Tokens() {
 function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void }) {
   const [name, setName] = useState("");
   const [days, setDays] = useState("");
+  const [password, setPassword] = useState("");
   const [token, setToken] = useState("");
   const make = useAction(async () => {
-    setToken(
-      (await ok(api.POST("/api/tokens", { body: { name, days: days ? Number(days) : undefined } }))).token,
-    );
+    const body = { name, password, days: days ? Number(days) : undefined };
+    setToken((await ok(api.POST("/api/tokens", { body }))).token);
     onMade();
   });
   return (
@@ -95,6 +95,14 @@ function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void
             max={3650}
             value={days}
             onChange={setDays}
+          />
+          <TextField
+            label={t.current}
+            required
+            type="password"
+            autocomplete="current-password"
+            value={password}
+            onChange={setPassword}
           />
         </Form>
       )}
