@@ -50,7 +50,7 @@ def wait_until_workers_are_clear(job: JobContext) -> None:
     clear_disk()
     job.attempt.renew()
     now = Job.objects.get(pk=job.id).heartbeat_at
-    behind = Worker.objects.alive().filter(cleared_at__lt=now)
+    behind = Worker.objects.alive().exclude(cleared_at__gte=now)
     ends = time.monotonic() + LEASES_TO_WAIT * settings.JOB_LEASE_SECONDS
     while worker := behind.first():
         if time.monotonic() > ends:
