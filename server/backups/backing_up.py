@@ -1,4 +1,4 @@
-"""Making a backup while Glossa is in use. Nobody waits for it, and it keeps nothing from deletion.
+"""Making a backup while Glossa is in use. No reader waits, and it keeps nothing from deletion.
 
 A stored file never changes under its name. So the files are copied first, for as long as that
 takes, and then a short snapshot adds the few new ones and the rows. If a file of the snapshot is

@@ -13,7 +13,8 @@ from server.patients.models import Patient
 
 def runs_holding(patient: Patient) -> QuerySet[Run]:
     # A photo that was given to another patient keeps the attributes of the first.
-    items = Item.objects.filter(Q(photo__patient=patient) | Q(patient_id=patient.pk))
+    ids = [patient.pk, *patient.mergers.values_list("former_id", flat=True)]
+    items = Item.objects.filter(Q(photo__patient=patient) | Q(patient_id__in=ids))
     return Run.objects.filter(study=patient.study_id, dataset__in=items.values("dataset"))
 
 

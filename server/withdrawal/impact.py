@@ -10,7 +10,7 @@ from server.evaluations.erasing import runs_holding
 from server.jobs.models import Job, State
 from server.labeling.models import Case, Reading
 from server.patients.models import ConsentForm, Patient, Split
-from server.photos.models import Choice, Flag, Photo
+from server.photos.models import Choice, Flag, Merger, Photo
 from server.registry.models import Model, ModelQuerySet, Pretraining
 from server.studies.models import Study
 from server.withdrawal.models import Descendant, Impact
@@ -21,7 +21,9 @@ ERASE = "erase"
 def items_of(patients: Collection[Patient]) -> QuerySet[Item]:
     """An item keeps the attributes of the patient whose photo it was, even if that has moved."""
     datasets = {"dataset__study__in": {patient.study_id for patient in patients}}
-    former = Q(patient_id__in=[patient.pk for patient in patients], **datasets)
+    merged = Merger.objects.filter(patient__in=patients).values("former_id")
+    ids = Q(patient_id__in=[patient.pk for patient in patients]) | Q(patient_id__in=merged)
+    former = Q(ids, **datasets)
     return Item.objects.filter(Q(photo__in=Photo.objects.filter(patient__in=patients)) | former)
 
 

@@ -26,7 +26,7 @@ class _Marks:
         words = {patient.code, *patient.mergers.values_list("former_code", flat=True)}
         for photo in photos:
             words |= {PurePosixPath(photo.name).name, photo.sha256, photo.storage_id.hex}
-        any_word = "|".join(map(re.escape, filter(None, words)))
+        any_word = "|".join(map(_pattern, filter(None, words)))
         self._words = re.compile(rf"(?<!\w)({any_word})(?!\w)", re.ASCII)
 
     def found_in(self, value: Any) -> bool:
@@ -43,6 +43,11 @@ class _Marks:
                 named = any(each in self._ids for each in mentioned(value | numbers))
                 return named or self.found_in(list(value.values()))
         return False
+
+
+def _pattern(word: str) -> str:
+    """The code 93 is not in the score 0.93."""
+    return rf"(?<!\d\.){word}(?!\.\d)" if word.isdigit() else re.escape(word)
 
 
 def _is_id(value: object) -> bool:
