@@ -31,6 +31,15 @@ class Fused:
     settings: dict[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class _Chosen:
+    """A TongueNet, with its features of the training photos and then the validation photos."""
+
+    onnx: bytes
+    features: Floats
+    settings: dict[str, Any]
+
+
 def train_fused(task: Task, options: Sequence[str]) -> Fused:
     """Every label of the task is one of `options`, and some training photo shows each."""
 
@@ -40,12 +49,9 @@ def train_fused(task: Task, options: Sequence[str]) -> Fused:
     finder = Finder.train(task.boxes, DETECTORS[task.budget], task.seed, task.device, stage(0, 0.6))
     samples = [example.sample for example in (*task.train, *task.validation)]
     regions = [fissured_region(each) for each in finder.detect(samples, stage(0.6, 0.65))]
-    onnx, features, cells = zip(
-        _best_tonguenet(replace(task, progress=stage(0.65, 0.82)), options, Scope.GLOBAL, None),
-        _best_tonguenet(replace(task, progress=stage(0.82, 1)), options, Scope.LOCAL, regions),
-        strict=True,
-    )
-    learned, checked = np.split(np.hstack(features), [len(task.train)])
+    whole = _best_tonguenet(replace(task, progress=stage(0.65, 0.82)), options, Scope.GLOBAL, None)
+    local = _best_tonguenet(replace(task, progress=stage(0.82, 1)), options, Scope.LOCAL, regions)
+    learned, checked = np.split(np.hstack([whole.features, local.features]), [len(task.train)])
     regime = CLASSIFIERS[task.budget]
     trees, tried = search(
         Head.GBDT,
@@ -59,16 +65,16 @@ def train_fused(task: Task, options: Sequence[str]) -> Fused:
         "weights": finder.settings["weights"],
         "detector": finder.settings,
         "side": regime.side,
-        **dict(zip(("global", "local"), cells, strict=True)),
+        "global": whole.settings,
+        "local": local.settings,
         "trees": tried[best_of([merit for _, merit in tried])][0],
     }
-    return Fused((finder.to_onnx(), *onnx), trees, settings)
+    return Fused((finder.to_onnx(), whole.onnx, local.onnx), trees, settings)
 
 
 def _best_tonguenet(
     task: Task, options: Sequence[str], scope: Scope, regions: Sequence[Box | None] | None
-) -> tuple[bytes, Floats, dict[str, Any]]:
-    """The network as ONNX, its features of the training and validation photos, and its settings."""
+) -> _Chosen:
     regime, examples = CLASSIFIERS[task.budget], [*task.train, *task.validation]
     samples, reading = [each.sample for each in examples], Stage(task.progress, 0, READING)
     pictures, _ = read_tongues(samples, regime.side, task.device, reading, regions)
@@ -84,4 +90,4 @@ def _best_tonguenet(
     best = best_of([Merit.of(each, classes[count:]) for each in answers])
     onnx = to_onnx(trained[best].network, regime.side, ["logits", "features"])
     settings = asdict(course.schedule(grid[best], count)) | {"dropout": grid[best].dropout}
-    return onnx, trained[best].features, settings
+    return _Chosen(onnx, trained[best].features, settings)

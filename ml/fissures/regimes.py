@@ -8,19 +8,20 @@ from ml.nn.loop import Method, Pace, Schedule
 from ml.recipes.contract import Budget
 
 PAPER_DETECTOR = Schedule(50_000, 50, 1e-4, 1e-4, 5e-4, Method.SGD, Pace.CONSTANT, clip=None)
-FEWEST_STEPS = 60
 MOST_COPIES = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Length:
-    """So many passes over the photos, but no more than `most_steps`."""
+    """So many passes over the photos, within limits on the steps."""
 
     epochs: int
     most_steps: float = math.inf
+    fewest_steps: int = 60
 
     def steps(self, photos: int, batch: int) -> int:
-        return int(min(max(math.ceil(self.epochs * photos / batch), FEWEST_STEPS), self.most_steps))
+        wanted = math.ceil(self.epochs * photos / batch)
+        return int(min(max(wanted, self.fewest_steps), self.most_steps))
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,8 +96,8 @@ def _grid(
 
 
 DETECTORS = {
-    Budget.QUICK: DetectorRegime(192, Freezing(1200), Length(24, 600)),
-    Budget.STANDARD: DetectorRegime(300, Freezing(2400), Length(50, 2000)),
+    Budget.QUICK: DetectorRegime(192, Freezing(1200), Length(24, 600, fewest_steps=240)),
+    Budget.STANDARD: DetectorRegime(300, Freezing(2400), Length(50, 2000, fewest_steps=400)),
     Budget.FULL: DetectorRegime(300, UNFROZEN, None),
 }
 

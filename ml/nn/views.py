@@ -91,7 +91,7 @@ class Views:
     def outputs(self, network: Halves, rows: Sequence[int]) -> Iterator[tuple[Tensor, Tensor]]:
         """A trained network's outputs for unchanged pictures, a block at a time."""
         device = torch.device(self.pictures.device)
-        for chosen in torch.tensor(rows, dtype=torch.long, device=device).split(BLOCK):
+        for chosen in torch.split(torch.tensor(rows, dtype=torch.long, device=device), BLOCK):
             with torch.no_grad(), _precision(device):
                 first, second = network.late(self.plain(network, chosen))
             yield first.float(), second.float()
