@@ -60,6 +60,8 @@ class JobContext:
 
         Call this outside a transaction, or a crash would roll back the note that finds the file.
         """
+        # An attempt that has lost its job may have lost its scratch folder too.
+        patiently(self.attempt.renew)
         with path.open("rb") as file:
             name = new_name(folder, file, path.suffix)
 

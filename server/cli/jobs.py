@@ -1,16 +1,14 @@
 from typing import Any
 
 import click
-from django.forms import model_to_dict
 from django.utils.timezone import localtime
-from rich.filesize import decimal
 from rich.table import Table
 
 from ml.messages import Message, Refusal
 from server.cli.command import Group, Outcome
 from server.cli.waiting import wait_for
 from server.jobs import queueing
-from server.jobs.models import Job, State, Worker
+from server.jobs.models import Job, State
 from server.studies.studies import find_study
 
 
@@ -58,21 +56,6 @@ def cancel(job: int) -> Outcome:
 def retry(job: int) -> Outcome:
     """Run a failed or canceled job again, and wait for it."""
     return _done(wait_for(queueing.retry(_numbered(job))))
-
-
-@jobs.command()
-def workers() -> Outcome:
-    """Show the running workers, with their devices, memory and jobs."""
-    job_of = dict(Job.objects.filter(state=State.RUNNING).values_list("worker", "pk"))
-    found = list(Worker.objects.alive().order_by("queue", "name"))
-    table = Table("Worker", "Device", "Memory", "Free disk", "Job", box=None)
-    for each in found:
-        card = f" ({each.gpu_name}, {decimal(each.gpu_memory)})" if each.gpu else ""
-        memory = f"{decimal(each.memory_used)} / {decimal(each.memory)}"
-        job = str(job_of.get(each.name, "-"))
-        table.add_row(each.name, each.device + card, memory, decimal(each.disk_free), job)
-    rows = [model_to_dict(each, exclude=["id"]) | {"job": job_of.get(each.name)} for each in found]
-    return Outcome({"workers": rows}, [table if found else Message("No worker is running.")])
 
 
 def _numbered(number: int) -> Job:

@@ -99,6 +99,8 @@ class PendingFile(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     attempt = models.PositiveIntegerField()
     name = models.TextField()
+    # An upload has no job to hold its files, so it has until then.
+    due_at = models.DateTimeField(db_default=Now())
 
 
 class WorkerQuerySet(models.QuerySet["Worker"]):

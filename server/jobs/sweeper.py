@@ -7,6 +7,7 @@ from pathlib import Path
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Now
 
 from ml.messages import Message
 from server.jobs.attempts import Attempt, Interrupted, scratch_root
@@ -31,9 +32,11 @@ def discard_leftovers() -> None:
     """Delete the scratch folders and stored files of attempts that no longer hold their job."""
     discard_scratch()
     abandoned = PendingFile.objects.exclude(job__state=State.RUNNING, job__attempt=F("attempt"))
-    for file in list(abandoned):
-        default_storage.delete(file.name)
-        file.delete()
+    for file in list(abandoned.filter(due_at__lte=Now())):
+        # This waits for an upload that is committing right now, which takes the row away.
+        if PendingFile.objects.filter(pk=file.pk).update(due_at=F("due_at")):
+            default_storage.delete(file.name)
+            file.delete()
 
 
 def discard_scratch() -> list[Path]:

@@ -1,18 +1,24 @@
 """Putting a photo's files and its row in place, both or neither."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 
 from ml.messages import Refusal
+from server.jobs.models import PendingFile
 from server.photos.models import Photo
 from server.photos.pictures import ORIGINAL, Prepared, fingerprint
 from server.studies.models import Study
 
 LONGEST_NAME = 500
+LEASES_TO_STORE = 20
 
 
 @contextmanager
@@ -32,6 +38,7 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
         height=prepared.height,
         device=prepared.device,
     )
+    pending = _pending(map(photo.file, prepared.files))
     kept = False
     try:
         for suffix, content in prepared.files.items():
@@ -39,10 +46,23 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
         with transaction.atomic():
             study.lock()
             yield photo
+            if photo.pk and pending.filter(due_at__gt=Now()).delete()[0] < len(prepared.files):
+                raise Refusal("Storing the photo took too long. Send it again.")
         kept = photo.pk is not None
     finally:
         if photo.pk and not kept:
             # A commit can succeed although its connection drops before the answer comes.
             kept = Photo.objects.filter(pk=photo.pk, storage_id=photo.storage_id).exists()
-        for suffix in () if kept else prepared.files:
-            default_storage.delete(photo.file(suffix))
+        if not kept:
+            for suffix in prepared.files:
+                default_storage.delete(photo.file(suffix))
+            pending.delete()
+
+
+def _pending(names: Iterable[str]) -> QuerySet[PendingFile]:
+    """A process that dies while it writes must not leave a photo that erasure cannot find."""
+    due_at = Now() + timedelta(seconds=LEASES_TO_STORE * settings.JOB_LEASE_SECONDS)
+    rows = (PendingFile(attempt=0, name=name, due_at=due_at) for name in names)
+    return PendingFile.objects.filter(
+        pk__in=[row.pk for row in PendingFile.objects.bulk_create(rows)]
+    )

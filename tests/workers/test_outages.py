@@ -1,16 +1,19 @@
 import errno
 import socket
 import threading
+from datetime import timedelta
 
 import pytest
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
+from django.db.models import F
 from django.test import Client
 
 from ml.messages import Message
 from server.config.outages import StoreAway, outage
 from server.jobs.attempts import MAX_OUTAGES
-from server.jobs.models import Queue, State
+from server.jobs.models import PendingFile, Queue, State
+from server.jobs.sweeper import discard_leftovers
 from tests.server.clinic import Clinic
 from workers.runner import run_here
 
@@ -60,6 +63,22 @@ def test_a_job_waits_out_a_short_outage_in_the_same_attempt(bench, monkeypatch):
     run_here(job.pk)
     assert (bench.ended(job).state, job.attempt, saves) == (State.DONE, 1, [])
     assert bench.is_tidy()
+
+
+def test_the_files_of_an_upload_that_an_outage_cut_short_are_swept_away(bench, monkeypatch):
+    clinic = Clinic()
+    clinic.photo()
+    whole = {path.name for path in bench.folder.glob("files/**/*.*")}
+    with monkeypatch.context() as broken:
+        broken.setattr("server.studies.models.Study.lock", raising(FAULTS["database"]))
+        broken.setattr(default_storage, "delete", raising(FAULTS["store"]))
+        with pytest.raises(StoreAway):
+            clinic.photo(patient=clinic.study.patients.get())
+    discard_leftovers()
+    assert len(list(bench.folder.glob("files/**/*.*"))) == 2 * len(whole)
+    PendingFile.objects.update(due_at=F("due_at") - timedelta(hours=1))
+    discard_leftovers()
+    assert {path.name for path in bench.folder.glob("files/**/*.*")} == whole
 
 
 def test_a_mistake_in_a_query_is_no_outage(db):

@@ -1,16 +1,13 @@
 """Who takes which job, with workers that are only rows."""
 
 import itertools
-import json
 from datetime import timedelta
 
 import pytest
-from click.testing import CliRunner
 from django.db.models import F
 from django.utils import timezone
 
 from ml.messages import Message
-from server.cli.main import glossa
 from server.jobs.attempts import Attempt
 from server.jobs.models import Job, Queue, Worker
 from server.jobs.queueing import enqueue
@@ -112,15 +109,3 @@ def test_a_job_that_backs_off_is_not_taken():
     take(only)
     Attempt(first.pk, 1).hand_back(Message("Later."), seconds=60)
     assert take(only) is None
-
-
-def test_the_command_line_lists_each_worker_with_its_device_and_job():
-    card, heavy = worker("A"), job(heavy=True)
-    Worker.objects.update(device="cuda:0", gpu_name="L4", gpu_memory=24 * 10**9, memory=64 * 10**9)
-    take(card)
-    row = CliRunner().invoke(glossa, ["jobs", "workers"]).stdout.splitlines()[1]
-    assert "cuda:0 (L4, 24.0 GB)" in row
-    (listed,) = json.loads(CliRunner().invoke(glossa, ["jobs", "workers", "--json"]).stdout)[
-        "workers"
-    ]
-    assert (listed["name"], listed["memory"], listed["job"]) == (card.name, 64 * 10**9, heavy.pk)

@@ -151,6 +151,10 @@ class Migration(migrations.Migration):
                 ("attempt", models.PositiveIntegerField()),
                 ("name", models.TextField()),
                 (
+                    "due_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+                ),
+                (
                     "job",
                     models.ForeignKey(
                         null=True,
