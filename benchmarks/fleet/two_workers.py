@@ -3,7 +3,7 @@
     python -m benchmarks.fleet.two_workers TONGUEXPERT [--repeats 12] [--photos 250]
 
 It runs lip-color on TonguExpert's body colors, on real workers with a data folder each. It needs
-two idle cores. The paper's 50 repeats take about eight minutes, and 12 take under three.
+two idle cores. The paper has 50 repeats. With fewer, starting up and the report weigh more.
 """
 
 import csv
