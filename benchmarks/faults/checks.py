@@ -90,9 +90,8 @@ def _runs(target: Target) -> Iterator[str]:
 
 
 def _verify(target: Target) -> Iterator[str]:
-    install = target.install
-    done = subprocess.run(
-        install.command("verify"), env=install.environment, capture_output=True, text=True
-    )
-    if done.returncode:
-        yield f"verify: {done.stdout}{done.stderr}"
+    """Nothing is under way any more, so even a note about a recent stray file counts."""
+    command, environment = target.install.command("verify", "--json"), target.install.environment
+    verdict = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE).stdout)
+    if not verdict.get("clean") or verdict["notes"]:
+        yield f"verify: {verdict}"

@@ -8,6 +8,7 @@ It needs Linux, and the programs that .ci/run installs. Filling the disk needs t
 import argparse
 import json
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -104,10 +105,7 @@ def _wind_down(target: Target, people: list[Person], diary: Diary) -> None:
     for person in people:
         person.join(max(0, deadline - time.monotonic()))
     (researcher,) = (person for person in people if isinstance(person, Researcher))
-    unfinished = (
-        "SELECT 1 FROM jobs_job WHERE state IN ('queued', 'running') "
-        "UNION SELECT 1 FROM jobs_pendingfile"
-    )
+    unfinished = "SELECT 1 FROM jobs_job WHERE state IN ('queued', 'running')"
     while time.monotonic() < deadline and (not researcher.tend() or target.rows(unfinished)):
         time.sleep(1)
 
@@ -122,6 +120,7 @@ def _figures(target: Target, diary: Diary) -> dict[str, object]:
         "Jobs": dict(target.rows("SELECT state, count(*) FROM jobs_job GROUP BY state")),
         "Attempts at them": attempts,
         "Runs": len(target.rows("SELECT id FROM evaluations_run")),
+        "Files that wait for the sweeper": len(target.rows("SELECT id FROM jobs_pendingfile")),
         "Runs resumed by hand": len(diary.resumed),
         "The disk could be filled": is_small_disk(target.disk),
     }
@@ -144,6 +143,8 @@ def main() -> None:
     parser.add_argument("--faults", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
+    # The services and the disk must go when the drill is stopped, too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     (folder := Path(tempfile.mkdtemp(prefix="glossa-drill-"))).chmod(0o711)
     print(f"The services' logs are in {folder}", file=sys.stderr)
     report(result := drill(given.kind, folder, given.faults, given.seed))

@@ -78,16 +78,23 @@ class Person(threading.Thread):
 
 
 class Reader(Person):
-    """Answers, and corrects one answer in five."""
+    """Answers, and corrects one answer in five. With nothing to read, corrects the last."""
 
     _stamps = itertools.count(1)
 
+    def __init__(self, name: str, client: httpx.Client, diary: Diary) -> None:
+        super().__init__(name, client, diary)
+        self._assignment, self._revision, self._choices = "", 0, list(COLORS)
+
     def step(self) -> None:
-        for held in self.call("POST", "queue", json={"count": 1}).json()["assignments"][:1]:
-            self.call("GET", f"assignments/{held['id']}/picture", params={"size": "screen"})
-            choices = self.chance.sample(list(COLORS), 2 if self.chance.random() < 0.2 else 1)
-            for revision, choice in enumerate(choices):
-                self._submit(held["id"], revision, choice)
+        offered = self.call("POST", "queue", json={"count": 1}).json()["assignments"]
+        if offered and (not self._assignment or self.chance.random() < 0.8):
+            self._assignment, self._revision = offered[0]["id"], 0
+            self.chance.shuffle(self._choices)
+        if self._assignment:
+            self.call("GET", f"assignments/{self._assignment}/picture", params={"size": "screen"})
+            self._submit(self._assignment, self._revision, self._choices[self._revision % 2])
+            self._revision += 1
 
     def _submit(self, assignment: str, revision: int, choice: str) -> None:
         seconds = next(self._stamps) / 1000

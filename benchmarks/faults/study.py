@@ -4,7 +4,7 @@ import json
 
 from server.config.bootstrap import start_django
 
-LABELED, TO_READ = range(20), range(100, 112)
+LABELED, TO_READ = range(20), range(100, 130)
 
 
 def make_the_study() -> dict[str, str]:

@@ -67,7 +67,8 @@ def call(page, route, **body):
         f"/api/{route}",
         method="POST" if body else "GET",
         data=body or None,
-        headers={"X-CSRFToken": token},
+        # Over TLS, Django also asks where a request comes from.
+        headers={"X-CSRFToken": token, "Referer": page.url},
     )
     assert response.ok, response.text()
     return response.json()

@@ -89,7 +89,10 @@ class Service:
             command.append("--unix_socket_directories=")
         with self.log.open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            self.process = psutil.Popen(command, **streams, **self._options())
+            # As in a container, a training's low priority then counts within its service alone.
+            self.process = psutil.Popen(
+                command, start_new_session=True, **streams, **self._options()
+            )
 
     def _make_the_database(self):
         data, password = Path(self.environment["PGDATA"]), self.environment["POSTGRES_PASSWORD"]

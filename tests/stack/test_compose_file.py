@@ -77,3 +77,11 @@ def test_passwords_are_private_and_never_written_over(folder):
     assert configure(folder, "glossa.example.org").returncode == 1
     assert (folder / ".env").read_text() == before
     assert (folder / ".env").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_manual_lists_every_setting():
+    sources = [path for part in ("ml", "server", "workers") for path in (ROOT / part).rglob("*.py")]
+    files = [*sources, ROOT / "docker-compose.yml", *(ROOT / "deploy").glob("*.yml")]
+    used = {name for path in files for name in re.findall(r"GLOSSA_\w+", path.read_text("utf-8"))}
+    manual = (ROOT / "docs/operations.md").read_text("utf-8").partition("## Settings")[2]
+    assert used - set(re.findall(r"`(\w+)`", manual)) == set()

@@ -1,11 +1,14 @@
 """The browser's whole loop, through the proxy, on the services of docker-compose.yml."""
 
 import json
+import re
 
 import httpx
 import pytest
+from playwright.sync_api import expect
 
 from tests.journeys import test_loop
+from tests.journeys.browsing import assert_accessible, button, row, sign_in
 from tests.journeys.conftest import browser, new_page  # noqa: F401
 from tests.processes import eventually
 from tests.stack.cluster import Cluster
@@ -29,10 +32,19 @@ def test_the_loop_runs_on_the_cluster_and_its_logs_tell_no_secret(glossa, new_pa
     journey(glossa, trusting_page, tmp_path)
 
     assert glossa.services["quick"].is_healthy()
-    workers = glossa.run("operations")["workers"]
-    assert [worker["queue"] for worker in workers] == ["quick", "train", "train"]
+    check_the_operations_page(glossa, trusting_page())
     check_what_is_closed(glossa)
     check_the_logs(glossa)
+
+
+def check_the_operations_page(cluster, page):
+    sign_in(page, "Lin", "plum blossom ledger")
+    button(page, "Account of Lin").click()
+    cluster.services["redis"].kill()
+    page.get_by_role("link", name="Operations").click()
+    expect(row(page, "train-")).to_have_count(2)
+    expect(page.get_by_role("status")).to_have_text(re.compile("The broker does not answer"))
+    assert_accessible(page)
 
 
 def check_what_is_closed(cluster):
