@@ -29,7 +29,7 @@ _UNREADABLE = (
 
 
 def open_dicom(data: bytes) -> Image.Image:
-    """The first frame in 8 bits, with the file's color profile and camera where Pillow keeps them."""
+    """The first frame in 8 bits, with its color profile and camera where Pillow keeps them."""
     check_bytes(len(data))
     # pydicom inflates such a file whole, before its size can be checked.
     if DeflatedExplicitVRLittleEndian.encode() in data[:1024]:

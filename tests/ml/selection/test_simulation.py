@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from ml.answers import Kind
-from ml.progress import Silent
 from ml.messages import Refusal
+from ml.progress import Silent
 from ml.reports.edition import Edition
 from ml.selection.curves import Curves, Plan, Strategy
 from ml.selection.learner import Guesses
