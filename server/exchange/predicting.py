@@ -15,7 +15,7 @@ from ml.progress import Progress
 from server.exchange import tables
 from server.exchange.names import without_suffix
 from server.exchange.patient_table import PatientTable
-from server.exchange.photo_import import DOCUMENTS
+from server.exchange.photo_plan import DOCUMENTS
 from server.exchange.sources import Source, unpacked
 from server.registry.files import loaded
 from server.registry.models import Model
