@@ -20,7 +20,7 @@ _SQLITE_AWAY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_IOERR", "SQLITE_CANTOPEN
 
 
 class StoreAway(Exception):
-    """The S3 store did not answer, or refused. It is no `OSError`: those mean a bad file."""
+    """The store is gone, silent or refusing. It is no `OSError`: those mean a bad file."""
 
 
 class Part(StrEnum):

@@ -16,6 +16,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import FileSystemStorage, default_storage
 
 from server.config.file_cache import FileCache
+from server.config.outages import StoreAway
 
 CACHE_GB = 10
 S3_FORM = "s3://KEY:SECRET@BUCKET/PREFIX?endpoint=https://HOST:PORT&region=REGION"
@@ -47,6 +48,13 @@ store = cast(Store, default_storage)
 class FolderStorage(FileSystemStorage):
     def __init__(self, location: str | None = None) -> None:
         super().__init__(location, allow_overwrite=True)
+        self._must_exist = location is not None
+
+    def path(self, name: str) -> str:
+        """Every use asks this. A disk that is no longer mounted must not pass for an empty one."""
+        if self._must_exist and not Path(self.location).is_dir():
+            raise StoreAway("NoSuchFolder")
+        return super().path(name)
 
     def _save(self, name: str, content: Any) -> str:
         try:
@@ -79,7 +87,7 @@ class FolderStorage(FileSystemStorage):
                 yield from self.starting_with(f"{folder}{slash}{each}/")
 
     def probe(self) -> None:
-        Path(self.location).mkdir(mode=0o700, exist_ok=True)
+        Path(self.path("")).mkdir(mode=0o700, exist_ok=True)
 
 
 def storages(environment: Mapping[str, str] = os.environ) -> dict[str, Any]:

@@ -103,6 +103,25 @@ def test_a_folder_that_is_not_there_is_not_made(tmp_path):
         storages({"GLOSSA_STORAGE_URL": str(tmp_path / "unmounted")})
 
 
+def test_a_folder_that_goes_away_is_not_taken_for_an_empty_one(settings, tmp_path):
+    """An erasure would find nothing to delete, and an upload would land on the disk beneath."""
+    (folder := tmp_path / "files").mkdir()
+    settings.STORAGES = storages({"GLOSSA_STORAGE_URL": str(folder)})
+    default_storage.save("studies/1/a.jpg", ContentFile(b"kept"))
+    folder.rename(tmp_path / "unmounted")
+    for act in (
+        store.probe,
+        lambda: list(store.starting_with("studies/")),
+        lambda: default_storage.open("studies/1/a.jpg"),
+        lambda: default_storage.delete("studies/1/a.jpg"),
+        lambda: default_storage.save("studies/1/b.jpg", ContentFile(b"new")),
+    ):
+        with pytest.raises(StoreAway):
+            act()
+    (tmp_path / "unmounted").rename(folder)
+    assert [file.name for file in store.starting_with("")] == ["studies/1/a.jpg"]
+
+
 def test_with_a_folder_the_web_process_does_not_import_boto3(tmp_path):
     program = (
         "import sys, server.config.wsgi, server.api.urls, server.config.storage as s;"
