@@ -1,6 +1,7 @@
 """Scans of signed consent forms."""
 
 import io
+from contextlib import suppress
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -13,6 +14,7 @@ from ml.messages import Refusal
 from server.accounts.models import User
 from server.audit.models import audit
 from server.config.file_names import new_name
+from server.config.outages import StoreAway
 from server.jobs.queueing import discard
 from server.patients.consent import check_reference
 from server.patients.models import ConsentForm, Patient
@@ -48,9 +50,13 @@ def attach_form(patient: Patient, content: bytes, reference: str, by: User | Non
     try:
         default_storage.save(stored, ContentFile(content))
         form.refresh_from_db()
-    except (OSError, ConsentForm.DoesNotExist):
-        default_storage.delete(stored)
-        ConsentForm.objects.filter(stored=stored).delete()
+    except (OSError, StoreAway, ConsentForm.DoesNotExist):
+        with suppress(StoreAway):
+            default_storage.delete(stored)
+        with transaction.atomic():
+            # A store that gave no answer may have taken the file all the same.
+            discard([stored])
+            ConsentForm.objects.filter(stored=stored).delete()
         raise
     return form
 

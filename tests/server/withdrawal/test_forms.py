@@ -2,10 +2,15 @@
 
 import io
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
 from server.audit.models import Event
+from server.config.outages import StoreAway
+from server.config.storage import FolderStorage
+from server.jobs.sweeper import discard_leftovers
+from server.patients.forms import attach_form
 
 PDF = b"%PDF-1.7 signed by Li Na"
 
@@ -60,6 +65,23 @@ def test_a_scan_goes_when_it_is_removed_or_its_patient_is_erased(shop, erase, st
     shop.lead.call("delete", attach(shop.lead, photo))
     attach(shop.lead, photo)
     assert (erase(photo)["impact"]["forms"], stored()) == (1, set())
+
+
+def test_a_scan_that_meets_an_outage_of_the_store_leaves_nothing(shop, stored, monkeypatch):
+    patient, save = shop.unlabeled().patient, FolderStorage._save
+    before = stored()
+
+    def away(*arguments):
+        raise StoreAway("ReadTimeoutError")
+
+    with monkeypatch.context() as patch:
+        # The file arrives, and the answer does not.
+        patch.setattr(FolderStorage, "_save", lambda *arguments: away(save(*arguments)))
+        patch.setattr(FolderStorage, "delete", away)
+        with pytest.raises(StoreAway):
+            attach_form(patient, PDF, "form 1", None)
+    discard_leftovers()
+    assert (patient.forms.count(), stored()) == (0, before)
 
 
 def test_the_commands_record_a_version_and_keep_a_scan(shop, command, tmp_path):
