@@ -1,5 +1,6 @@
 """The process that trains: `python -m workers.child JOB ATTEMPT DEVICE`."""
 
+import logging
 import os
 import sys
 from contextlib import suppress
@@ -33,7 +34,9 @@ def main(job_id: int, number: int, device: str) -> None:
     except Exception as error:
         if outage(error):
             sys.exit(OUTAGE)
-        raise
+        # Python itself would print the error's text, which may quote a patient's data.
+        logging.getLogger("workers.child").exception("Job %s could not record its end", job_id)
+        sys.exit(1)
 
 
 if __name__ == "__main__":
