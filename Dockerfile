@@ -7,8 +7,10 @@ USER 10001:10001
 
 FROM chrislusf/seaweedfs:4.18 AS store
 USER root
-RUN install -d -o 10001 -g 10001 -m 700 /state
+# That file would put the names of all files in /data, outside the volume.
+RUN rm -f /etc/seaweedfs/filer.toml && install -d -o 10001 -g 10001 -m 700 /state
 USER 10001:10001
+WORKDIR /state
 # The image's own script would add options to the command.
 ENTRYPOINT []
 

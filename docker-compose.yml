@@ -121,7 +121,8 @@ services:
   quick:
     <<: *worker
     command: [glossa, worker, --queue, quick, --device, cpu]
-    volumes: [quick:/data, *weights]
+    # It catches the ledger of erasures up, when a web process could not.
+    volumes: [quick:/data, *weights, *backups]
   train-1:
     <<: *worker
     command: [glossa, worker, --queue, train, --device, cpu]

@@ -92,6 +92,6 @@ def _runs(target: Target) -> Iterator[str]:
 def _verify(target: Target) -> Iterator[str]:
     """Nothing is under way any more, so even a note about a recent stray file counts."""
     command, environment = target.install.command("verify", "--json"), target.install.environment
-    verdict = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE).stdout)
+    verdict = json.loads(subprocess.run(command, env=environment, capture_output=True).stdout)
     if not verdict.get("clean") or verdict["notes"]:
         yield f"verify: {verdict}"

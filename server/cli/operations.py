@@ -1,7 +1,6 @@
 from collections.abc import Iterator
 
 import click
-from django.utils.timezone import localtime
 from rich.console import RenderableType
 from rich.filesize import decimal
 from rich.table import Table
@@ -11,6 +10,7 @@ from server.api.operations import OperationsSerializer
 from server.cli.command import Command, Outcome
 from server.cli.health import verdict
 from server.operations.overview import Overview, overview
+from server.withdrawal.receipts import moment
 
 
 @click.command(cls=Command)
@@ -46,16 +46,14 @@ def _described(found: Overview) -> Iterator[Message | RenderableType]:
     yield from (disks, Message("The database takes {size}.", size=decimal(found.database_bytes)))
 
     if backup := found.backup:
-        yield Message(
-            "The last backup is of {at}.", at=f"{localtime(backup.made_at):%Y-%m-%d %H:%M}"
-        )
+        yield Message("The last backup is of {at}.", at=moment(backup.made_at))
     else:
         yield Message("There is no backup yet. Run `glossa backup FILE`.")
     yield from found.ledger_warnings
 
     failures = Table("Job", "Study", "Failed at", "Cause", box=None)
     for job in found.failures:
-        at = f"{localtime(job.finished_at):%Y-%m-%d %H:%M}"
+        at = job.finished_at and moment(job.finished_at)
         failures.add_row(str(job.id), job.study, at, str(job.error))
     yield from ("", Message("Jobs that failed in the last seven days: {n}.", n=found.failed))
     yield from (failures,) if found.failures else ()

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
 import platformdirs
 
+from server.config.environment import named_database, positive_number, time_zone
 from server.config.secret import secret_key
 from server.config.storage import storages
 
@@ -22,7 +22,7 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 PUBLIC_URL = os.environ.get("GLOSSA_URL", "").rstrip("/")
 SECRET_KEY = os.environ.get("GLOSSA_SECRET_KEY") or secret_key(DATA_DIR)
 AUTHORITY_CERTIFICATE = DATA_DIR / "tls" / "authority.crt"
-JOB_LEASE_SECONDS = float(os.environ.get("GLOSSA_JOB_LEASE", "30"))
+JOB_LEASE_SECONDS = positive_number("GLOSSA_JOB_LEASE", 30)
 METRICS_TOKEN = os.environ.get("GLOSSA_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
@@ -66,14 +66,12 @@ ROOT_URLCONF = "server.api.urls"
 WSGI_APPLICATION = "server.config.wsgi.application"
 TEMPLATES = [{"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True}]
 
-database: Any = {
+database: Any = named_database() or {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": DATA_DIR / "glossa.sqlite3",
     # Threads of a test share a database only when it is a file.
     "TEST": {"NAME": DATA_DIR / "test.sqlite3"},
 }
-if database_url := os.environ.get("DATABASE_URL"):
-    database = dj_database_url.parse(database_url)
 if database["ENGINE"].endswith("sqlite3"):
     database["CONN_MAX_AGE"] = None
     database["OPTIONS"] = {
@@ -126,7 +124,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"{_RULES}.NumericPasswordValidator"},
 ]
 # A session is saved, and so lengthened, only when its person does something: see accounts.sessions.
-SESSION_COOKIE_AGE = round(60 * float(os.environ.get("GLOSSA_IDLE_MINUTES", "30")))
+SESSION_COOKIE_AGE = round(60 * positive_number("GLOSSA_IDLE_MINUTES", 30))
 
 # No link is ever built from the Host header, so any name may reach a server that has no address.
 _public = urlsplit(PUBLIC_URL)
@@ -146,7 +144,7 @@ if _public.scheme == "https":
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [HERE / "locale"]
-TIME_ZONE = os.environ.get("GLOSSA_TIME_ZONE", "UTC")
+TIME_ZONE = time_zone()
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

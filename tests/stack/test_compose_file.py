@@ -36,7 +36,7 @@ def test_the_gpu_worker_comes_with_its_profile_alone(folder):
     assert device["capabilities"] == ["gpu"]
 
 
-def test_workers_share_no_disk_that_they_can_write_and_wait_for_the_migration(folder):
+def test_workers_have_folders_of_their_own_and_wait_for_the_migration(folder):
     found = services(folder, "--profile", "gpu")
     written = [
         volume["source"]
@@ -46,7 +46,8 @@ def test_workers_share_no_disk_that_they_can_write_and_wait_for_the_migration(fo
     ]
     for name in ("quick", "train-1", "train-2", "train-gpu"):
         own = [each["source"] for each in found[name]["volumes"] if not each.get("read_only")]
-        assert list(map(written.count, own)) == [1]
+        assert own == ([name, "backups"] if name == "quick" else [name])
+        assert written.count(name) == 1
         assert found[name]["depends_on"]["migrate"]["condition"] == "service_completed_successfully"
 
 
