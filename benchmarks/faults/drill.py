@@ -90,7 +90,7 @@ def _strike(target: Target, count: int, result: Result) -> None:
         eventually(lambda: len(readings) > before, SECONDS_TO_RECOVER)  # noqa: B023
         result.recoveries[fault.__name__].append(waited := time.monotonic() - ended)
         print(f"{number:4} {fault.__name__:24} {waited:4.1f} s", file=sys.stderr)
-        time.sleep(target.chance.uniform(0, 2))
+        time.sleep(target.chance.uniform(0, 0.5))
 
 
 def _shuffled(target: Target) -> Iterator[Fault]:

@@ -116,9 +116,6 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def delete(self, name: str) -> None:
         with self._asking():
             super().delete(name)
-        # In its first seconds, SeaweedFS confirms a deletion that it has not made.
-        if self.exists(name):
-            raise StoreAway("NotDeleted")
 
     def exists(self, name: str) -> bool:
         with self._asking():

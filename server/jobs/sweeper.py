@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 from django.core.files.storage import default_storage
@@ -12,6 +13,9 @@ from django.db.models.functions import Now
 from ml.messages import Message
 from server.jobs.attempts import Attempt, Interrupted, scratch_root
 from server.jobs.models import Job, PendingFile, State, Worker, one_lease_ago
+
+LATEST_WRITE = timedelta(minutes=2)
+"""A store may finish a write after its sender has died, so such a file is deleted twice."""
 
 
 def reclaim_expired() -> None:
@@ -34,9 +38,13 @@ def discard_leftovers() -> None:
     abandoned = PendingFile.objects.exclude(job__state=State.RUNNING, job__attempt=F("attempt"))
     for file in list(abandoned.filter(due_at__lte=Now())):
         # This waits for an upload that is committing right now, which takes the row away.
-        if PendingFile.objects.filter(pk=file.pk).update(due_at=F("due_at")):
+        row = PendingFile.objects.filter(pk=file.pk)
+        if row.update(due_at=F("due_at")):
             default_storage.delete(file.name)
-            file.delete()
+            if file.attempt:
+                row.update(job=None, attempt=0, due_at=Now() + LATEST_WRITE)
+            else:
+                row.delete()
 
 
 def discard_scratch() -> list[Path]:

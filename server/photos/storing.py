@@ -39,10 +39,11 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
         device=prepared.device,
     )
     pending = _pending(map(photo.file, prepared.files))
-    kept = False
+    kept = written = False
     try:
         for suffix, content in prepared.files.items():
             default_storage.save(photo.file(suffix), ContentFile(content))
+        written = True
         with transaction.atomic():
             study.lock()
             yield photo
@@ -56,7 +57,9 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
         if not kept:
             for suffix in prepared.files:
                 default_storage.delete(photo.file(suffix))
-            pending.delete()
+            # A write that timed out may still land, and is then the sweeper's to find.
+            if written:
+                pending.delete()
 
 
 def _pending(names: Iterable[str]) -> QuerySet[PendingFile]:

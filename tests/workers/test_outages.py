@@ -1,9 +1,11 @@
 import errno
 import socket
 import threading
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
 from django.db.models import F
@@ -11,8 +13,9 @@ from django.test import Client
 
 from ml.messages import Message
 from server.config.outages import StoreAway, outage
-from server.jobs.attempts import MAX_OUTAGES
+from server.jobs.attempts import MAX_OUTAGES, Interrupted
 from server.jobs.models import PendingFile, Queue, State
+from server.jobs.queueing import cancel
 from server.jobs.sweeper import discard_leftovers
 from tests.server.clinic import Clinic
 from workers.runner import run_here
@@ -79,6 +82,28 @@ def test_the_files_of_an_upload_that_an_outage_cut_short_are_swept_away(bench, m
     PendingFile.objects.update(due_at=F("due_at") - timedelta(hours=1))
     discard_leftovers()
     assert {path.name for path in bench.folder.glob("files/**/*.*")} == whole
+
+
+@pytest.mark.parametrize("sender", ["job", "upload"])
+def test_a_write_that_lands_after_its_sender_gave_up_is_swept_away(bench, monkeypatch, sender):
+    names = []
+
+    def time_out(name, content):
+        names.append(name)
+        raise Interrupted
+
+    with monkeypatch.context() as broken, suppress(Interrupted):
+        broken.setattr(default_storage, "save", time_out)
+        if sender == "upload":
+            Clinic().photo()
+        run_here((job := bench.enqueue()).pk)
+        cancel(job)
+    discard_leftovers()
+    default_storage.save(names[0], ContentFile(b"late"))
+    PendingFile.objects.update(due_at=F("due_at") - timedelta(hours=1))
+    discard_leftovers()
+    assert not default_storage.exists(names[0])
+    assert not PendingFile.objects.exists()
 
 
 def test_a_mistake_in_a_query_is_no_outage(db):

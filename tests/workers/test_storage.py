@@ -42,13 +42,6 @@ def test_a_folder_and_a_bucket_behave_alike(either):
     assert default_storage.listdir("studies/1") == (["ab"], ["b.jpg"])
 
 
-def test_a_deletion_that_the_store_only_confirms_is_an_outage(s3, monkeypatch):
-    default_storage.save("a", ContentFile(b"a photo"))
-    monkeypatch.setattr("storages.backends.s3.S3Storage.delete", lambda self, name: None)
-    with pytest.raises(StoreAway):
-        default_storage.delete("a")
-
-
 def test_the_first_save_makes_the_bucket(seaweed, settings):
     settings.STORAGES = storages({"GLOSSA_STORAGE_URL": seaweed.url("another")})
     store.probe()
