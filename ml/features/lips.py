@@ -59,7 +59,7 @@ def _find_face(pixels: Pixels) -> tuple[float, float, float]:
     small = cv2.cvtColor(shrunk(pixels, SEARCH_SIDE), cv2.COLOR_RGB2GRAY)
     # A face that fills the frame needs room around it to be found.
     border = SEARCH_SIDE // 8
-    padded = np.pad(small, border, mode="edge").astype(np.float32) / 255
+    padded = np.pad(small, border, mode="edge").astype(np.float32) / np.float32(255)
     largest = min(padded.shape)
     candidates = _cascade().detect_multi_scale(
         padded, 1.1, 1, (30, 30), (largest, largest), min_neighbor_number=4

@@ -42,7 +42,7 @@ class Vgg(nn.Module):
         return [conv4_3, self.late(conv4_3)]
 
 
-class Ssd(Halves, Staged):
+class Ssd(Halves, Staged):  # type: ignore[misc]
     """Boxes are centers and half sizes, where the picture runs from -1 to 1 both ways."""
 
     backbone: Vgg  # type: ignore[assignment]
@@ -123,7 +123,8 @@ def multibox_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, boxes: Tenso
     counts = positive.sum(dim=1, keepdim=True).float()
     quota = NEGATIVES_PER_POSITIVE * counts.where(counts > 0, counts.mean().clamp(min=1))
     rank = entropy.masked_fill(positive, -1).argsort(dim=1, descending=True).argsort(dim=1)
-    total = (entropy * (positive | (rank < quota))).sum() + (misfit.sum(dim=2) * positive).sum()
+    counted = positive | (rank < quota)
+    total: Tensor = (entropy * counted).sum() + (misfit.sum(dim=2) * positive).sum()
     return total / counts.sum().clamp(min=len(boxes))
 
 

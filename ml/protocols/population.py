@@ -117,10 +117,10 @@ def _flow(outcome: Outcome) -> Table:
             enrolled,
             len(used) + sum(each.photos for each in left_out),
         ],
-        *(
-            [Message("Left out: {reason}", reason=each.reason), each.patients, each.photos]
-            for each in left_out
-        ),
+    ]
+    for each in left_out:
+        rows.append([Message("Left out: {reason}", reason=each.reason), each.patients, each.photos])
+    rows += [
         [Message("Used in the folds"), patients_among(development), len(development)],
         [Message("Used for the test"), patients_among(test), len(test)],
     ]

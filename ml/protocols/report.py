@@ -252,10 +252,11 @@ def _trace(outcome: Outcome) -> Table:
         [Message("Protocol"), request.protocol.name],
         [Message("Budget"), request.budget.value],
         [Message("Seed"), str(request.seed)],
-        *(
-            [name, value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)]
-            for name, value in outcome.settings.items()
-        ),
+    ]
+    for name, value in outcome.settings.items():
+        words = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        rows.append([name, words])
+    rows += [
         [Message("Device"), "; ".join(spent.devices)],
         [Message("CPU seconds"), round(spent.cpu_seconds)],
         [Message("Versions"), ", ".join(spent.versions)],

@@ -171,7 +171,7 @@ class HeatMap:
 
     def draw(self, axes: "Axes", say: Say) -> None:
         values = np.asarray(self.values)
-        rows, columns = (np.arange(size) for size in values.shape)
+        rows, columns = (list(range(size)) for size in values.shape)
         if self.clustered:
             rows = _tree(axes, values, (-0.13, 0, 0.125, 1), "left")
             columns = _tree(axes, values.T, (0, 1.005, 1, 0.12), "top")
@@ -251,12 +251,12 @@ def _strip(axes: "Axes", groups: Sequence[str]) -> None:
 
 def _tree(
     axes: "Axes", rows: np.ndarray, place: tuple[float, float, float, float], side: str
-) -> np.ndarray:
+) -> list[int]:
     """Draw the rows' tree beside the axes, and give their order in it."""
     from scipy.cluster.hierarchy import dendrogram, linkage
 
     if len(rows) < 2:
-        return np.arange(len(rows))
+        return list(range(len(rows)))
     beside = axes.inset_axes(place)
     tree = dendrogram(
         linkage(rows, "average"),
@@ -270,4 +270,4 @@ def _tree(
     if side == "left":
         beside.invert_yaxis()
     beside.set_axis_off()
-    return np.array(tree["leaves"])
+    return list(tree["leaves"])

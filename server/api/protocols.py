@@ -39,7 +39,7 @@ class ProtocolInputSerializer(ProtocolPartSerializer):
 
 
 class ProtocolSettingSerializer(ProtocolPartSerializer):
-    choices = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
+    choices = serializers.ListField(child=serializers.CharField())
 
 
 class ProtocolPlanSerializer(serializers.Serializer[Any]):

@@ -5,6 +5,8 @@ import re
 import time
 from collections.abc import Iterator
 from datetime import timedelta
+from io import BufferedReader
+from typing import cast
 
 from django.core.files.storage import default_storage
 from django.utils import timezone
@@ -87,7 +89,7 @@ def _flaw(file: Named) -> Finding | None:
 def _read(file: Named) -> Finding | None:
     try:
         with default_storage.open(file.name) as content:
-            sha256 = hashlib.file_digest(content.file, "sha256").hexdigest()
+            sha256 = hashlib.file_digest(cast(BufferedReader, content.file), "sha256").hexdigest()
     except FileNotFoundError:
         return missing(file)
     except OSError as error:

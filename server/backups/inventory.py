@@ -68,7 +68,7 @@ def _named() -> Iterator[Named]:
     tables = [t for t in apps.get_models() if hasattr(t, "stored") and t is not Checkpoint]
     for table in tables:
         for row in table._base_manager.exclude(stored="").order_by("pk").iterator(100):
-            name: str = row.stored  # type: ignore[attr-defined]
+            name: str = row.stored
             named = Named(name, f"{table._meta.verbose_name} {row.pk}", hash_in(name))
             match row:
                 case ModelFile():

@@ -161,7 +161,7 @@ def _section(study: Study) -> Section:
             patient.created_at,
             former[patient.pk],
             photos[patient.pk],
-            at=patient.last_word or patient.created_at,
+            at=patient.last_word or patient.created_at,  # type: ignore[attr-defined]
             erased=False,
             until={p.value: day for p in Purpose if (day := getattr(patient, f"{p}_until"))},
         )

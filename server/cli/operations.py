@@ -53,7 +53,7 @@ def _described(found: Overview) -> Iterator[Message | RenderableType]:
 
     failures = Table("Job", "Study", "Failed at", "Cause", box=None)
     for job in found.failures:
-        at = job.finished_at and moment(job.finished_at)
+        at = moment(job.finished_at) if job.finished_at else ""
         failures.add_row(str(job.id), job.study, at, str(job.error))
     yield from ("", Message("Jobs that failed in the last seven days: {n}.", n=found.failed))
     yield from (failures,) if found.failures else ()

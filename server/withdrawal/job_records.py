@@ -64,7 +64,7 @@ def clean_job_records(patient: Patient) -> None:
     gone = Message("This named a patient who has been erased.").to_json()
     blanks = {"params": {}, "title": gone, "step": None, "result": None, "error": gone}
     for job in list(jobs.values("pk", *blanks)):
-        changes = {name: blank for name, blank in blanks.items() if marks.found_in(job[name])}  # type: ignore[literal-required]
+        changes = {name: blank for name, blank in blanks.items() if marks.found_in(job[name])}
         if "params" in changes:
             unfinished = jobs.filter(pk=job["pk"], state__in=UNFINISHED)
             unfinished.update(state=State.CANCELED, finished_at=Now())

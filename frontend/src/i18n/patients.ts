@@ -35,8 +35,7 @@ export const t = catalog({
     edit: "Edit",
     notRecorded: "Not recorded",
     photos: "Photos",
-    noPhotos:
-      "This patient has no photos yet. Take one with this device, or upload some.",
+    noPhotos: "This patient has no photos yet. Take one with this device, or upload some.",
     photoWithheld: "Not shown without consent to labeling",
     allPhotos: (count: number) => `Browse ${counted(count, "photo")}`,
   },
