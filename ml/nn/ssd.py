@@ -125,7 +125,7 @@ def multibox_loss(logits: Tensor, offsets: Tensor, anchors: Tensor, boxes: Tenso
     rank = entropy.masked_fill(positive, -1).argsort(dim=1, descending=True).argsort(dim=1)
     counted = positive | (rank < quota)
     total: Tensor = (entropy * counted).sum() + (misfit.sum(dim=2) * positive).sum()
-    return total / counts.sum().clamp(min=len(boxes))
+    return total.div(counts.sum().clamp(min=len(boxes)))
 
 
 def _edges(boxes: Tensor) -> Tensor:

@@ -39,11 +39,10 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
         device=prepared.device,
     )
     pending = _pending(map(photo.file, prepared.files))
-    kept = written = False
+    kept = False
     try:
         for suffix, content in prepared.files.items():
             default_storage.save(photo.file(suffix), ContentFile(content))
-        written = True
         with transaction.atomic():
             study.lock()
             yield photo
@@ -55,17 +54,15 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
             # A commit can succeed although its connection drops before the answer comes.
             kept = Photo.objects.filter(pk=photo.pk, storage_id=photo.storage_id).exists()
         if not kept:
+            # The rows stay for the sweeper: a failing store may finish a write after this.
             for suffix in prepared.files:
                 default_storage.delete(photo.file(suffix))
-            # A write that timed out may still land, and is then the sweeper's to find.
-            if written:
-                pending.delete()
 
 
 def _pending(names: Iterable[str]) -> QuerySet[PendingFile]:
     """A process that dies while it writes must not leave a photo that erasure cannot find."""
     due_at = Now() + timedelta(seconds=LEASES_TO_STORE * settings.JOB_LEASE_SECONDS)
-    rows = (PendingFile(attempt=0, name=name, due_at=due_at) for name in names)
+    rows = (PendingFile(attempt=1, name=name, due_at=due_at) for name in names)
     return PendingFile.objects.filter(
         pk__in=[row.pk for row in PendingFile.objects.bulk_create(rows)]
     )

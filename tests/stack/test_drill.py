@@ -4,7 +4,6 @@ import warnings
 
 import pytest
 
-from benchmarks.faults.checks import NOTE
 from benchmarks.faults.drill import drill
 
 
@@ -15,8 +14,7 @@ def test_nothing_is_lost_or_doubled_whatever_breaks(programs, open_folder, kind)
     finally:
         for log in open_folder.glob("*.log"):
             print(f"== {log.stem}\n{log.read_text(errors='replace')[-10_000:]}")
-    # SeaweedFS now and then keeps a stray file of a broken upload: see docs/faults.md.
-    assert [each for each in result.violations if not each.startswith(NOTE)] == []
+    assert result.violations == []
     assert result.hit_a_job
     if "fill_the_disk" not in result.recoveries:
         warnings.warn("The disk was not filled: that needs the right to mount.", stacklevel=1)

@@ -100,9 +100,10 @@ def test_a_write_that_lands_after_its_sender_gave_up_is_swept_away(bench, monkey
         cancel(job)
     discard_leftovers()
     default_storage.save(names[0], ContentFile(b"late"))
-    PendingFile.objects.update(due_at=F("due_at") - timedelta(hours=1))
-    discard_leftovers()
-    assert not default_storage.exists(names[0])
+    for _ in range(2):
+        PendingFile.objects.update(due_at=F("due_at") - timedelta(hours=1))
+        discard_leftovers()
+        assert not default_storage.exists(names[0])
     assert not PendingFile.objects.exists()
 
 
