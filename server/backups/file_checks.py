@@ -4,7 +4,6 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator
-from datetime import timedelta
 from io import BufferedReader
 from typing import cast
 
@@ -19,11 +18,11 @@ from server.backups.snapshots import snapshot
 from server.config.storage import StoredFile, store
 from server.exchange.parallel import work_ahead
 from server.jobs.models import PendingFile
+from server.photos.storing import LONGEST_UPLOAD
 from server.registry.models import Checkpoint
 from server.studies.models import Study
 
 # A photo's files come before its row, for which the upload may wait behind others.
-LONGEST_UPLOAD = timedelta(minutes=10)
 SECONDS_BETWEEN_LOOKS = 0.5
 _OF_A_PHOTO = re.compile(r"studies/\d+/photos/[0-9a-f]{2}/[0-9a-f]{32}\.")
 

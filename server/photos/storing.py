@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
@@ -18,7 +17,7 @@ from server.photos.pictures import ORIGINAL, Prepared, fingerprint
 from server.studies.models import Study
 
 LONGEST_NAME = 500
-LEASES_TO_STORE = 20
+LONGEST_UPLOAD = timedelta(minutes=10)
 
 
 @contextmanager
@@ -61,7 +60,7 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
 
 def _pending(names: Iterable[str]) -> QuerySet[PendingFile]:
     """A process that dies while it writes must not leave a photo that erasure cannot find."""
-    due_at = Now() + timedelta(seconds=LEASES_TO_STORE * settings.JOB_LEASE_SECONDS)
+    due_at = Now() + LONGEST_UPLOAD
     rows = (PendingFile(attempt=1, name=name, due_at=due_at) for name in names)
     return PendingFile.objects.filter(
         pk__in=[row.pk for row in PendingFile.objects.bulk_create(rows)]
