@@ -3,6 +3,7 @@
 from PIL import Image, ImageDraw
 
 from tests.journeys.browsing import call, sign_in
+from tests.journeys.pictures import with_grain
 from tests.journeys.reading_room import PASSWORD, Room
 from tests.processes import eventually
 
@@ -26,7 +27,7 @@ def open_study(glossa):
         picture = Image.new("RGB", (160, 120), (200, 170, 140))
         color = tuple(channel + number % 7 for channel in SHADES[shade])
         ImageDraw.Draw(picture).ellipse((20 + number, 5, 130 + number, 115), fill=color)
-        picture.save(photos / f"{number}.png")
+        with_grain(picture, number).save(photos / f"{number}.png")
     rows = [f"{number},{shade}" for number, shade in enumerate(LABELED)]
     (labels := glossa.folder / "labels.csv").write_text("\n".join(["photo,shade", *rows]), "utf-8")
     (file := glossa.folder / "study.toml").write_text(STUDY, "utf-8")

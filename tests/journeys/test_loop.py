@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from ml.answers import from_json
 from tests.journeys.browsing import assert_accessible, button, call, heading, lead_a_study, sign_in
+from tests.journeys.pictures import with_grain
 from tests.journeys.reading_room import BOXES, MASK, PASSWORD, Room
 from tests.processes import eventually
 
@@ -31,7 +32,7 @@ def draw_photo(folder, number):
     pen = ImageDraw.Draw(picture)
     pen.ellipse((left, top, left + 60, top + 76), fill=(210, 70, 90))
     pen.rectangle((left + 27, top + 20, left + 33, top + 50), fill="black")
-    pixels = np.array(picture)
+    pixels = np.array(with_grain(picture, number))
     pixels[CARD] = 255
     Image.fromarray(pixels).save(path := folder / f"{number}.png")
     return path

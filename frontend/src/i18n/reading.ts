@@ -60,7 +60,7 @@ export const t = catalog({
       held_by_others: "Colleagues have the remaining photos",
       waiting_for_masks: "Waiting for masks",
       skipped: "Only skipped photos are left",
-      no_consent: "Waiting for consent",
+      no_consent: "Waiting for a coordinator",
     },
     idleHint: {
       done: "No photo needs your reading right now. New ones will appear here by themselves.",
@@ -70,7 +70,7 @@ export const t = catalog({
       waiting_for_masks:
         "The remaining photos are shown only inside a mask, and will appear once that is drawn.",
       skipped: "You have answered everything else.",
-      no_consent: "The remaining photos have no consent to labeling on record. A coordinator can record it.",
+      no_consent: "The remaining photos have no consent to labeling on record, or are withheld by a flag.",
     },
     readSkipped: "Read the skipped photos",
     correctLast: "Correct the last photo",
@@ -194,7 +194,7 @@ export const t = catalog({
       held_by_others: "其余照片正由同事判读",
       waiting_for_masks: "正在等待掩膜",
       skipped: "只剩下您跳过的照片",
-      no_consent: "正在等待知情同意",
+      no_consent: "正在等待协调员处理",
     },
     idleHint: {
       done: "目前没有需要您判读的照片。有新照片时会自动显示在这里。",
@@ -203,7 +203,7 @@ export const t = catalog({
       held_by_others: "同事未判读的照片，或还需要一位判读者的照片，会自动显示在这里。",
       waiting_for_masks: "其余照片只显示掩膜以内的部分，掩膜勾画完成后即会出现。",
       skipped: "其他照片您都已判读。",
-      no_consent: "其余照片尚未登记用于标注的知情同意，可请协调员登记。",
+      no_consent: "其余照片尚未登记用于标注的知情同意，或因被标记而暂不使用。",
     },
     readSkipped: "判读跳过的照片",
     correctLast: "更正上一张",
