@@ -1,7 +1,8 @@
 """Changing what a study asks while it runs."""
 
-from server.api.questions import changed
+from server.api.questions import patched
 from server.labeling.questions import revise
+from server.studies.definition import QuestionSerializer
 from tests.server.clinic import choice
 
 
@@ -66,6 +67,6 @@ def test_a_change_that_crosses_another_leaves_the_consensus_in_step(clinic, lead
     photo = read_by_all(clinic, clinic.people(2, "physician"), "red", "red")
     stale = clinic.case(photo).question
     lead.set("color", rule="3 of 3")
-    revise(stale, changed(stale, {"en": "Hue"}), lead.member)
+    revise(stale, patched(QuestionSerializer, stale, {"en": "Hue"}), lead.member)
     case = clinic.case(photo)
     assert (case.question.needed, case.status) == (2, "final")
