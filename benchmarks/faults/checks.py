@@ -9,7 +9,6 @@ from typing import Any
 from benchmarks.faults.faults import Clustered, Target
 from benchmarks.faults.people import Diary
 
-NOTE = "verify notes:"
 _ENDED = "('done', 'failed', 'canceled')"
 # Any write that ends a job counts, and any that changes the state of one that had ended.
 _WHEN = f"WHEN (NEW.state IN {_ENDED} OR OLD.state IN {_ENDED})"
@@ -96,4 +95,4 @@ def _verify(target: Target) -> Iterator[str]:
     verdict = json.loads(subprocess.run(command, env=environment, capture_output=True).stdout)
     if not verdict.get("clean"):
         yield f"verify: {verdict}"
-    yield from (f"{NOTE} {note}" for note in verdict.get("notes", []))
+    yield from (f"verify notes: {note}" for note in verdict.get("notes", []))

@@ -96,8 +96,13 @@ def speaking(translate: Callable[[str], str]) -> Say:
     return lambda text: text if isinstance(text, str) else text.render(translate)
 
 
+def decimals(figure: Estimate) -> int:
+    """Three for a share, and one for anything larger."""
+    return 1 if max(abs(figure.low), abs(figure.high)) > 1.5 else 3
+
+
 def in_words(figure: Estimate, *, signed: bool = False) -> Message:
-    digits = 1 if max(abs(figure.low), abs(figure.high)) > 1.5 else 3
+    digits = decimals(figure)
     value, low, high = (
         format(number, f"{'+' * signed}.{digits}f")
         for number in (figure.value, figure.low, figure.high)

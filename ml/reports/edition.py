@@ -25,6 +25,7 @@ from ml.reports.document import (
     Report,
     Table,
     Text,
+    decimals,
     speaking,
 )
 from ml.reports.drawing import chinese_fonts, render
@@ -127,7 +128,7 @@ class Edition:
             case Message() | str():
                 return self.say(cell), ""
             case Estimate(value, low, high):
-                digits = 1 if max(abs(low), abs(high)) > 1.5 else 3
+                digits = decimals(cell)
                 ends = {"low": f"{low:.{digits}f}", "high": f"{high:.{digits}f}"}
                 return f"{value:.{digits}f}", self.say(Message("{low} to {high}", **ends))
             case _:
