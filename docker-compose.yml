@@ -52,7 +52,7 @@ x-glossa: &glossa
 
 x-web: &web
   <<: *glossa
-  command: [glossa, serve, --no-workers, --host, 0.0.0.0, --port, "8000"]
+  command: [glossa, serve, --no-workers, --processes, "${GLOSSA_PROCESSES:-2}", --host, 0.0.0.0, --port, "8000"]
   healthcheck:
     <<: *check
     test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8000/healthz"]

@@ -4,7 +4,7 @@ import pkgutil
 
 import click
 
-from server.config.bootstrap import start_django
+from server.config.bootstrap import loading, start_django
 
 COMMANDS = {
     "serve": ("serve:serve", "Run the web server and both workers."),
@@ -48,6 +48,7 @@ class LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
+    @loading()
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None

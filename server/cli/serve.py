@@ -11,15 +11,19 @@ from urllib.parse import urlsplit
 import click
 import psutil
 from django.conf import settings
+from django.db import connection
 
 from ml.messages import Message, Refusal
 from server.accounts.setup import first_account_path
 from server.cli.command import Command, Outcome, say, stderr
-from server.cli.supervisor import supervise
-from server.cli.worker import device_option
+from server.cli.supervisor import Supervisor
+from server.cli.worker import device_option, start_worker
 from server.jobs.models import Queue
-from server.jobs.processes import Child
 
+# With their threads, so many take 72 of the 100 connections that PostgreSQL allows by default.
+MOST_PROCESSES = 8
+# SQLite takes one writer at a time, so further processes would only wait for each other.
+USUAL_PROCESSES = {"sqlite": 2, "postgresql": 4}
 LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 USUAL_PORTS = {"http": 80, "https": 443}
 PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
@@ -30,6 +34,11 @@ PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
 @click.option(
     "--demo", is_flag=True, help="Add a study of drawn tongues, with an account per role."
+)
+@click.option(
+    "--processes",
+    type=click.IntRange(1, MOST_PROCESSES),
+    help="Web processes. By default one per core: up to 2 on SQLite and 4 on PostgreSQL.",
 )
 @click.option("--no-workers", is_flag=True, help="Leave the jobs to `glossa worker`.")
 @click.option("--tls", is_flag=True, help="Encrypt, with a certificate that Glossa makes itself.")
@@ -44,6 +53,7 @@ def serve(
     host: str,
     port: int,
     demo: bool,
+    processes: int | None,
     no_workers: bool,
     tls: bool,
     certificate: tuple[Path, Path] | None,
@@ -76,18 +86,16 @@ def serve(
     if path := first_account_path():
         lines.append(Message("Create the first account at {url}", url=url + path))
     lines.append(Message("Press Ctrl-C to stop."))
-
-    def announce() -> bool:
-        if not _is_ready(local, port, encrypted=bool(certificate)):
-            return False
-        for line in lines:
-            say(line, stderr)
-        return True
-
-    starters = {"web": partial(Child, "server.cli.web", ip, port, *certificate or ())}
-    for queue in [] if no_workers else Queue.values:
-        starters[f"{queue} worker"] = partial(Child, "workers", queue, device)
-    supervise(starters, announce)
+    processes = processes or min(os.cpu_count() or 1, USUAL_PROCESSES[connection.vendor])
+    with Supervisor() as supervisor:
+        supervisor.start("web", "server.cli.web", ip, port, processes, *certificate or ())
+        # The workers come second, since nobody waits for them and they would take the cores.
+        if supervisor.wait_until(partial(_is_ready, local, port, encrypted=bool(certificate))):
+            for queue in [] if no_workers else Queue.values:
+                start_worker(supervisor, queue, device)
+            for line in lines:
+                say(line, stderr)
+            supervisor.keep_running()
     return Outcome({"url": url})
 
 
@@ -174,16 +182,16 @@ def _secure_host(url: str) -> str:
 
 
 def _is_ready(ip: str, port: int, *, encrypted: bool) -> bool:
-    connection = HTTPConnection(ip, port, timeout=2)
+    client = HTTPConnection(ip, port, timeout=2)
     if encrypted:
         # This asks its own child, under an address that the certificate does not name.
         trusting = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         trusting.check_hostname, trusting.verify_mode = False, ssl.CERT_NONE
-        connection = HTTPSConnection(ip, port, timeout=2, context=trusting)
+        client = HTTPSConnection(ip, port, timeout=2, context=trusting)
     try:
-        connection.request("GET", "/healthz", headers={"Host": "localhost"})
-        return connection.getresponse().status == 200
+        client.request("GET", "/healthz", headers={"Host": "localhost"})
+        return client.getresponse().status == 200
     except OSError:
         return False
     finally:
-        connection.close()
+        client.close()

@@ -1,6 +1,6 @@
-"""The web server's process, as `glossa serve` starts it.
+"""The web server, as `glossa serve` starts it. Granian starts the processes that answer.
 
-python -m server.cli.web HOST PORT [CERTIFICATE KEY]
+python -m server.cli.web HOST PORT PROCESSES [CERTIFICATE KEY]
 """
 
 import importlib
@@ -16,14 +16,17 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 
+from server.config.bootstrap import loading
 from server.jobs.processes import end_with_parent
 
 # Started on demand and ended when idle. Sixteen readers submit and fetch ahead without a queue.
 THREADS = 32
+FEWEST_THREADS_EACH = 8
 
 
+@loading()
 def load(target: str) -> Any:
-    """Runs in the process that answers requests, which must not keep the port as an orphan."""
+    """Runs in each process that answers requests, which must not keep the port as an orphan."""
     from django.conf import settings
 
     def end_with_granian() -> None:
@@ -41,19 +44,26 @@ def load(target: str) -> Any:
     return application
 
 
-if __name__ == "__main__":
+def main(host: str, port: int, processes: int, certificate: list[Path]) -> None:
     end_with_parent()
-    certificate, key = map(Path, sys.argv[3:]) if sys.argv[3:] else (None, None)
+    # Granian cannot share a port among processes there.
+    processes = 1 if sys.platform == "win32" else processes
+    chain, key = certificate or (None, None)
     Granian(
         "server.config.wsgi:application",
-        address=sys.argv[1],
-        port=int(sys.argv[2]),
+        address=host,
+        port=port,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        ssl_cert=certificate,
+        ssl_cert=chain,
         ssl_key=key,
-        blocking_threads=THREADS,
+        workers=processes,
+        blocking_threads=max(THREADS // processes, FEWEST_THREADS_EACH),
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     ).serve(target_loader=load)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]), int(sys.argv[3]), list(map(Path, sys.argv[4:])))

@@ -1,13 +1,11 @@
 import re
-from functools import partial
 
 import click
 
 from ml.messages import Message
 from server.cli.command import Command, Outcome, say, stderr
-from server.cli.supervisor import supervise
+from server.cli.supervisor import Supervisor
 from server.jobs.models import Queue
-from server.jobs.processes import Child
 
 
 def _check_device(ctx: click.Context, param: click.Parameter, device: str) -> str:
@@ -26,11 +24,17 @@ device_option = click.option(
 )
 
 
+def start_worker(supervisor: Supervisor, queue: str, device: str) -> None:
+    supervisor.start(f"{queue} worker", "workers", queue, device)
+
+
 @click.command(cls=Command)
 @click.option("--queue", required=True, type=click.Choice(Queue.values))
 @device_option
 def worker(queue: str, device: str) -> Outcome:
     """Run one worker for a queue of jobs, until Ctrl-C."""
     say(Message("Taking {queue} jobs. Press Ctrl-C to stop.", queue=queue), stderr)
-    supervise({f"{queue} worker": partial(Child, "workers", queue, device)})
+    with Supervisor() as supervisor:
+        start_worker(supervisor, queue, device)
+        supervisor.keep_running()
     return Outcome({"queue": queue, "device": device})

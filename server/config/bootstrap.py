@@ -3,14 +3,33 @@
 Django is imported inside the functions, so that `glossa --help` does not wait for it.
 """
 
+import gc
 import os
 import stat
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from ml.messages import Refusal
 
 
+@contextmanager
+def loading() -> Iterator[None]:
+    """For imports. What they make lasts as long as the process, so no garbage is sought in it.
+
+    That search takes a quarter of a start, and would later stall a request for 70 ms at a time.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if was_enabled:
+            gc.enable()
+
+
+@loading()
 def start_django() -> None:
     import django
 
@@ -21,17 +40,16 @@ def start_django() -> None:
 def prepare_data(*, to_restore: bool = False) -> None:
     """Bring the database up to date, in a data folder that only its owner can read."""
     from django.conf import settings
-    from django.db import DatabaseError, connection
-    from django.db.migrations.executor import MigrationExecutor
+    from django.db import DatabaseError
 
-    from server.config.upgrades import exclusively, is_restoring, upgrade
+    from server.config.upgrades import exclusively, is_current, is_restoring, upgrade
 
     _make_private(settings.DATA_DIR)
     with ExitStack() as stack:
         try:
             # Looking needs the lock too: two first connections to SQLite race to switch it to WAL.
             stack.enter_context(exclusively("setup"))
-            executor = MigrationExecutor(connection)
+            current = is_current()
         except DatabaseError as error:
             raise Refusal(
                 "The database cannot be opened: {cause}. Check GLOSSA_DATA and DATABASE_URL.",
@@ -42,7 +60,8 @@ def prepare_data(*, to_restore: bool = False) -> None:
                 "A restore is under way here, or was cut short. Wait for it, or run "
                 "glossa restore again."
             )
-        upgrade(executor)
+        if not current:
+            upgrade()
 
 
 def _make_private(folder: Path) -> None:

@@ -92,6 +92,8 @@ else:
             "timeout": 5,
             "reconnect_timeout": 3,
         },
+        # Only the cursors of config.statements prepare. Django's own never do.
+        "prepare_threshold": 0,
         "connect_timeout": 3,
         "keepalives_idle": 10,
         "keepalives_interval": 5,

@@ -1,5 +1,6 @@
 """Bringing the database up to this release, with a way back."""
 
+import pkgutil
 import time
 import zlib
 from collections.abc import Iterator
@@ -7,10 +8,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
 from ml.messages import Refusal
@@ -47,7 +50,18 @@ def copies_folder() -> Path:
     return Path(settings.DATA_DIR) / "before-upgrade"
 
 
-def upgrade(executor: MigrationExecutor) -> None:
+def is_current() -> bool:
+    """By the migrations' names alone, since every command asks and loading them is slow."""
+    on_disk = {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    }
+    return on_disk == MigrationRecorder(connection).applied_migrations().keys()
+
+
+def upgrade() -> None:
+    executor = MigrationExecutor(connection)
     loader = executor.loader
     if unknown := loader.applied_migrations.keys() - loader.disk_migrations.keys():
         raise Refusal(

@@ -23,6 +23,7 @@ class Child:
     """Runs `python -m module`. As a context manager, it stops the child on the way out."""
 
     def __init__(self, module: str, *arguments: object) -> None:
+        self._module, self._arguments = module, arguments
         self._process = subprocess.Popen(
             # -P keeps a folder named "server" or "ml" in the working directory off the path.
             [sys.executable, "-P", "-m", module, *map(str, arguments)],
@@ -53,6 +54,11 @@ class Child:
                     process.kill()
             self._process.wait()
         self.ask_to_stop()
+
+    def again(self) -> Self:
+        """End this child, and start another like it."""
+        self.kill()
+        return type(self)(self._module, *self._arguments)
 
     def __enter__(self) -> Self:
         return self
