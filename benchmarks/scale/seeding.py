@@ -1,0 +1,173 @@
+"""A large study in seconds: one block of photos goes through the product, and is then copied."""
+
+import hashlib
+import os
+import random
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+from django.test import Client
+
+from benchmarks.scale.copying import MARK_LENGTH, last_ids, mark, multiply
+from benchmarks.scale.photos import OPTIONS, READERS, Specimen
+from server.accounts.models import User
+from server.accounts.tokens import issue_token
+from server.accounts.users import create_user, find_user
+from server.labeling.cases import admit
+from server.labeling.models import Assignment
+from server.patients.consent import Statement, record_consent
+from server.patients.models import Purpose
+from server.patients.patients import enroll
+from server.photos.flags import flag
+from server.photos.models import Photo
+from server.photos.pictures import ORIGINAL, prepare
+from server.photos.storing import storing
+from server.registry.loop import set_automatic
+from server.studies.files import read_study_file
+from server.studies.members import add_roles
+from server.studies.models import Role, Study
+from server.studies.studies import create_study
+
+PASSWORD = "a-benchmark-and-no-patients"
+PHYSICIANS = [f"physician-{number}" for number in range(1, 9)]
+_RULE = 'answered_by = "physician"\nrule = "2 of 3"\nread_all = true'
+STUDY = f"""
+[questions.tongue]
+kind = "mask"
+{_RULE}
+
+[questions.fissures]
+kind = "boxes"
+{_RULE}
+
+[questions.color]
+kind = "choice"
+options = {list(OPTIONS)}
+{_RULE}
+
+[attributes.sex]
+type = "choice"
+options = ["female", "male"]
+
+[attributes.age]
+type = "number"
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Seeded:
+    """`readers` has, by a block photo's name, those who gave its opinions, in their order."""
+
+    study: Study
+    tokens: dict[str, str]
+    copies: int
+    readers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    password: str = PASSWORD
+
+
+def seed(
+    count: int,
+    block: Sequence[Specimen],
+    *,
+    read: float = 0.5,
+    ahead: float = 0,
+    own_files: bool = False,
+    key: str = "large",
+) -> Seeded:
+    """Three physicians have read the share `read`, and the first alone the share `ahead`.
+
+    A copy's files are hard links, so its digest is made up, unless it has `own_files`.
+    """
+    if count % len(block) or read + ahead > 1:
+        raise ValueError(f"Give a multiple of {len(block)} photos, and shares of at most 1 in all.")
+    random.seed(0)
+    study = create_study(key, read_study_file("study.toml", STUDY.encode()), None)
+    for question in study.questions.all():
+        set_automatic(question, False, None)
+    seeded = Seeded(study, _add_members(study), count // len(block))
+    before = last_ids()
+    photos = [_add_photo(study, specimen) for specimen in block]
+    panels = [random.sample(PHYSICIANS, READERS) for _ in range(round(read * len(block)))]
+    _read(seeded, block, panels + [PHYSICIANS[:1]] * round(ahead * len(block)))
+    multiply(before, seeded.copies)
+    for photo in photos:
+        _copy_files(photo, seeded.copies, own_files)
+    if connection.vendor == "postgresql":
+        # What autovacuum has done by the time that a study is this large.
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM (ANALYZE)")
+    return seeded
+
+
+def _add_members(study: Study) -> dict[str, str]:
+    roles = {role.value: role for role in Role if role != Role.PHYSICIAN}
+    tokens = {}
+    for name, role in (roles | dict.fromkeys(PHYSICIANS, Role.PHYSICIAN)).items():
+        user = find_user(name) or create_user(name, None)
+        add_roles(study, user, [role], None)
+        tokens[name] = issue_token(user, "benchmark")
+    User.objects.filter(username__in=tokens).update(password=make_password(PASSWORD))
+    return tokens
+
+
+def _add_photo(study: Study, specimen: Specimen) -> Photo:
+    attributes = {"sex": random.choice(["female", "male"]), "age": random.randint(18, 90)}
+    patient = enroll(study, Path(specimen.name).stem, None, attributes=attributes)
+    record_consent(patient, Statement(list(Purpose), "Form 1"), None)
+    prepared = prepare(specimen.content)
+    with storing(study, specimen.name, prepared) as photo:
+        photo.patient = patient
+        admit(photo, None)
+        flag(photo, prepared, [])
+    return photo
+
+
+def _read(seeded: Seeded, block: Sequence[Specimen], panels: list[list[str]]) -> None:
+    """The queue offers a photo that has been begun first, so a panel's readers get the same one."""
+    specimens = {specimen.name: specimen for specimen in block}
+    seeded.readers.update(dict.fromkeys(specimens, ()))
+    client = Client()
+
+    def post(reader: str, route: str, body: dict[str, Any]) -> Any:
+        response = client.post(
+            f"/api/studies/{seeded.study.key}/{route}",
+            body,
+            content_type="application/json",
+            headers={"Authorization": f"Bearer {seeded.tokens[reader]}"},
+        )
+        assert response.status_code == 200, response.content
+        return response.json()
+
+    for panel in panels:
+        for reader in panel:
+            key = post(reader, "queue", {})["assignments"][0]["id"]
+            name = Assignment.objects.values_list("photo__name", flat=True).get(key=key)
+            opinion = specimens[name].opinions[len(seeded.readers[name])]
+            post(reader, f"assignments/{key}/readings", {"replies": opinion.replies(), "count": 0})
+            seeded.readers[name] += (reader,)
+
+
+@transaction.atomic
+def _copy_files(photo: Photo, copies: int, own: bool) -> None:
+    paths = {n: default_storage.path(photo.file(n)) for n in (ORIGINAL, *photo.picture_hashes)}
+    content = Path(paths[ORIGINAL]).read_bytes()
+    for copy in range(1, copies):
+        storage_id = uuid.UUID(mark(copy) + photo.storage_id.hex[MARK_LENGTH:])
+        twin = Photo(study_id=photo.study_id, storage_id=storage_id)
+        stem = default_storage.path(twin.file(""))
+        Path(stem).parent.mkdir(exist_ok=True)
+        for name, path in paths.items():
+            if own and name == ORIGINAL:
+                # A decoder stops at the JPEG's end, and so ignores what follows.
+                Path(stem + name).write_bytes(marked := content + mark(copy).encode())
+                made_up = mark(copy) + photo.sha256[MARK_LENGTH:]
+                stored = Photo.objects.filter(study=photo.study_id, sha256=made_up)
+                stored.update(sha256=hashlib.sha256(marked).hexdigest())
+            else:
+                os.link(path, stem + name)
