@@ -97,8 +97,10 @@ class PendingFile(models.Model):
     """A stored file whose attempt has not finished. If the attempt never does, the file goes."""
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    attempt = models.PositiveIntegerField()
+    attempt = models.PositiveIntegerField(default=0)
     name = models.TextField()
+    # A store may finish a write after its sender has died, and so bring a deleted file back.
+    delete_twice = models.BooleanField(default=True)
     # An upload has no job to hold its files, so it has until then.
     due_at = models.DateTimeField(db_default=Now())
 

@@ -79,4 +79,4 @@ def retry(job: Job, by: User | None = None) -> Job:
 
 def discard(names: Iterable[str]) -> None:
     """Have stored files deleted, once the transaction that forgets them has committed."""
-    PendingFile.objects.bulk_create(PendingFile(job=None, attempt=0, name=name) for name in names)
+    PendingFile.objects.bulk_create(PendingFile(name=name, delete_twice=False) for name in names)

@@ -15,7 +15,7 @@ from server.jobs.attempts import Attempt, Interrupted, scratch_root
 from server.jobs.models import Job, PendingFile, State, Worker, one_lease_ago
 
 LATEST_WRITE = timedelta(minutes=2)
-"""A store may finish a write after its sender has died, so such a file is deleted twice."""
+"""How long after its sender has died a store may still finish a write."""
 
 
 def reclaim_expired() -> None:
@@ -41,8 +41,8 @@ def discard_leftovers() -> None:
         row = PendingFile.objects.filter(pk=file.pk)
         if row.update(due_at=F("due_at")):
             default_storage.delete(file.name)
-            if file.attempt:
-                row.update(job=None, attempt=0, due_at=Now() + LATEST_WRITE)
+            if file.delete_twice:
+                row.update(job=None, delete_twice=False, due_at=Now() + LATEST_WRITE)
             else:
                 row.delete()
 

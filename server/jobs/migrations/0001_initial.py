@@ -148,8 +148,9 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("attempt", models.PositiveIntegerField()),
+                ("attempt", models.PositiveIntegerField(default=0)),
                 ("name", models.TextField()),
+                ("delete_twice", models.BooleanField(default=True)),
                 (
                     "due_at",
                     models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
