@@ -43,7 +43,9 @@ class Personal:
 
     def row(self, attributes: Attributes) -> Floats:
         """NaN where the patient has no value, or one that was not seen before."""
-        given = ((str(attributes.get(name)), levels) for name, levels in self.levels.items())
+        # The order of a JSON object's keys does not survive every store.
+        names = filter(self.levels.__contains__, PERSONAL_FEATURES)
+        given = ((str(attributes.get(name)), self.levels[name]) for name in names)
         return np.array(
             [
                 (levels.index(value) if value in levels else math.nan) if levels else _number(value)

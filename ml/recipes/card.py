@@ -11,6 +11,10 @@ from ml.evaluation.scores import Scores
 from ml.messages import Refusal
 
 FILE = "model.json"
+FORMAT = 1
+"""Of a model's whole folder. Models outlive releases: whoever changes what a recipe saves, or how
+it measures a photo, raises this and has `from_json` bring older settings up to date.
+"""
 FEWEST_PATIENTS_TO_SCORE = 5
 FEW_LABELS = 10
 
@@ -49,6 +53,7 @@ class Card:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            "format": FORMAT,
             "target": self.target.to_json(),
             "trace": asdict(self.trace),
             "photos": self.photos,
@@ -59,6 +64,8 @@ class Card:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        if stored["format"] > FORMAT:
+            raise Refusal("This model was made by a newer Glossa. Upgrade to use it.")
         return cls(
             Target.from_json(stored["target"]),
             Trace(**stored["trace"]),

@@ -11,6 +11,7 @@ from ml.dataset.manifest import Target
 from ml.dataset.samples import Example
 from ml.messages import Message
 from ml.nn.runtime import Network
+from ml.progress import Progress
 from ml.recipes.card import Card
 from ml.recipes.contract import Budget, Recipe, Stage, Task
 
@@ -68,12 +69,9 @@ class NetworkRecipe(Recipe):
     @classmethod
     def fit(cls, task: Task) -> Self:
         plan = cls.plan(task)
-        last = Card.read(task.earlier).trace.settings if task.earlier else {}
-        if last.get("backbone") != plan.get("backbone"):
-            task = replace(task, earlier=None)
 
         import torch
-        from safetensors.torch import load_file, save
+        from safetensors.torch import save
 
         from ml.nn.export import to_onnx
         from ml.nn.loop import optimize
@@ -82,11 +80,11 @@ class NetworkRecipe(Recipe):
         torch.manual_seed(task.seed)
         network, lessons = cls.build(task, plan)
         plan["weights"] = network.backbone.weights
-        if task.earlier:
+        if task.earlier and _take_over(network, task.earlier, task.progress):
             trace = Card.read(task.earlier).trace
-            network.load_state_dict(load_file(task.earlier / STATE))
             plan |= {"weights": trace.weights, "continued_from": trace.fingerprint}
-            task.progress.log(Message("Starting from the last model."))
+        else:
+            task = replace(task, earlier=None)
 
         for index, example in task.reading(task.train, share=0.05):
             lessons.add(index, example)
@@ -106,6 +104,22 @@ class NetworkRecipe(Recipe):
     @classmethod
     def load(cls, folder: Path, target: Target, settings: Mapping[str, Any], device: str) -> Self:
         return cls(settings, Network((folder / ONNX).read_bytes()))
+
+
+def _take_over(network: "nn.Module", earlier: Path, progress: Progress) -> bool:
+    """Give the network an earlier model's weights, if they fit.
+
+    Their names are timm's, which a later version may change. Predicting does not depend on them.
+    """
+    from safetensors.torch import load_file
+
+    state, own = load_file(earlier / STATE), network.state_dict()
+    if own.keys() != state.keys() or any(own[name].shape != state[name].shape for name in own):
+        progress.log(Message("The last model has other layers, so training starts afresh."))
+        return False
+    network.load_state_dict(state)
+    progress.log(Message("Starting from the last model."))
+    return True
 
 
 def count_steps(task: Task) -> int:

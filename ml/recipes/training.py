@@ -1,5 +1,6 @@
 """From a dataset folder to a scored model folder."""
 
+import json
 import platform
 from collections.abc import Sequence
 from functools import cache
@@ -82,7 +83,8 @@ def train(
 
     # The scores are those of the files, as they are used from here on.
     progress.advance(FIT_SHARE, Message("Scoring the model"))
-    model = Model(target, fitted.load(out, target, fitted.settings, device), within)
+    settings = json.loads(json.dumps(fitted.settings))
+    model = Model(target, fitted.load(out, target, settings, device), within)
     test = source.examples(target, Split.TEST)
     scored = count_patients(test) >= FEWEST_PATIENTS_TO_SCORE
     if not scored:
@@ -99,8 +101,8 @@ def train(
         name,
         budget.value,
         seed,
-        fitted.settings.get("weights", ""),
-        fitted.settings,
+        settings.get("weights", ""),
+        settings,
         versions(),
         describe_device(device),
     )

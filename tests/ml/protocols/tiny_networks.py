@@ -28,7 +28,8 @@ def _tiny(name, output_stride=32, **_):
     if name.startswith("vgg"):
         network = VGG([4, "M"] * 5, num_classes=0, mlp_ratio=0.01)
     else:
-        network = ResNet(BasicBlock, (1,) * 4, 0, output_stride=output_stride, channels=(8,) * 4)
+        blocks = (2 if name.startswith("resnet50") else 1, 1, 1, 1)
+        network = ResNet(BasicBlock, blocks, 0, output_stride=output_stride, channels=(8,) * 4)
     network.pretrained_cfg = {"mean": (0.5,) * 3, "std": (0.25,) * 3}
     return network
 

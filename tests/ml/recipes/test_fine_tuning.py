@@ -51,6 +51,15 @@ def test_a_seed_gives_one_model_and_the_next_goes_on_from_it(briefly, tmp_path):
     assert later.settings["steps"] < trace.settings["steps"]
 
 
+def test_a_model_whose_layers_had_other_names_is_not_started_from(briefly, tmp_path, progress):
+    trace, state = briefly("first")
+    state["backbone.body.old_name"] = state.pop("backbone.body.stem.0.bias")
+    save_file(state, tmp_path / "first" / STATE)
+    later, _ = briefly("second", earlier=tmp_path / "first", progress=progress)
+    assert later.settings == trace.settings
+    assert any("starts afresh" in line for line in progress.lines)
+
+
 def test_segtongue_goes_on_only_from_a_model_with_the_same_resnet(briefly, tmp_path, monkeypatch):
     use_tiny_networks(monkeypatch, tmp_path / "weights")
     for budget, effort in segtongue.EFFORT.items():
