@@ -2,11 +2,13 @@
 
 import hashlib
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from server.accounts.models import Token, User
+from server.config.prepared import prepared
 
 LONGEST_DAYS = 3650
 _USE_NOTED_EVERY = timedelta(hours=1)
@@ -29,10 +31,17 @@ def issue_token(user: User, name: str, days: int | None = None) -> str:
 
 def token_owner(secret: str) -> User | None:
     now = timezone.now()
-    tokens = Token.objects.filter(digest=digest(secret), user__is_active=True)
-    token = tokens.exclude(expires_at__lte=now).select_related("user").first()
+    token = next(iter(_valid(digest(secret), now)), None)
     if token is None:
         return None
     if token.last_used_at is None or now - token.last_used_at > _USE_NOTED_EVERY:
         Token.objects.filter(pk=token.pk).update(last_used_at=now)
     return token.user
+
+
+@prepared
+def _valid(digested: str, now: datetime) -> QuerySet[Token]:
+    lasting = Q(expires_at=None) | Q(expires_at__gt=now)
+    return Token.objects.filter(lasting, digest=digested, user__is_active=True).select_related(
+        "user"
+    )

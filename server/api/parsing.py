@@ -1,10 +1,12 @@
 """From a request to checked values."""
 
-import io
 from collections.abc import Mapping
+from functools import cache
 from typing import IO, Any
 
+import msgspec
 from django.conf import settings
+from django.utils.translation import get_language
 from rest_framework.exceptions import ParseError
 from rest_framework.parsers import JSONParser
 from rest_framework.serializers import Serializer
@@ -29,13 +31,22 @@ class BoundedJSONParser(JSONParser):
         if len(body) > limit:
             raise Refusal("The request is larger than {most} MB.", most=limit // 2**20)
         try:
-            return super().parse(io.BytesIO(body), media_type, parser_context)
-        except RecursionError as error:
-            raise ParseError from error
+            return msgspec.json.decode(body)
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            raise ParseError(f"JSON parse error - {error}") from error
 
 
 def parsed(shape: type[Serializer[Any]], data: Any) -> dict[str, Any]:
     """The values of a body or a query. Any that do not fit end the request with a 400."""
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return dict(_kept(shape, get_language()).run_validation(data))
+
+
+def presented(shape: type[Serializer[Any]], instance: Any) -> dict[str, Any]:
+    """As `shape(instance).data`."""
+    return _kept(shape, get_language()).to_representation(instance)
+
+
+@cache
+def _kept(shape: type[Serializer[Any]], language: str) -> Serializer[Any]:
+    """Making a serializer copies all of its fields. Their messages keep their first language."""
+    return shape()

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from server.api.answers import AnswerSerializer, ProposalSerializer
-from server.api.parsing import parsed
+from server.api.parsing import parsed, presented
 from server.api.views import StudyView, allow, study_path
 from server.labeling.assignments import sheets
 from server.labeling.eligibility import Desk
@@ -58,7 +58,7 @@ def queue_response(member: Member, count: int) -> Response:
         "idle": why_idle(desk) if count and not held else None,
         "lease_seconds": LEASE.total_seconds(),
     }
-    return Response(QueueSerializer(queue).data)
+    return Response(presented(QueueSerializer, queue))
 
 
 class NextSerializer(serializers.Serializer[Any]):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from django.db.models import QuerySet
 from django.urls import URLPattern, converters, path, register_converter
 from django.utils.cache import add_never_cache_headers
 from rest_framework import exceptions, status
@@ -16,6 +17,7 @@ from server.accounts.models import User
 from server.audit.models import Thing, audit, audited
 from server.audit.views import audit_view
 from server.config.language import say
+from server.config.prepared import prepared
 from server.studies.models import READERS, Member, Question, Role, Study
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
@@ -36,6 +38,11 @@ def allow(*roles: Role) -> Callable[[_Handler], _Handler]:
         return handler
 
     return mark
+
+
+@prepared
+def _membership(user: int, study: str) -> QuerySet[Member]:
+    return Member.objects.filter(user=user, study__key=study).select_related("study")
 
 
 class View(APIView):
@@ -70,9 +77,10 @@ class StudyView(View):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         audited.set(False)
-        self.member = self.user.memberships.select_related("study").get(study__key=kwargs["study"])
-        if not self.member.roles:
+        member = next(iter(_membership(self.user.pk, kwargs["study"])), None)
+        if member is None or not member.roles:
             raise exceptions.NotFound
+        self.member = member
         self.member.user = self.user
         self.study = self.member.study
         handler = getattr(self, str(request.method).lower(), None)

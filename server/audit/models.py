@@ -4,14 +4,16 @@ from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 from django.db import models, transaction
+from django.dispatch import Signal
 
 from server.accounts.models import User
 from server.config.records import Record, RecordQuerySet
-
-BATCH = 2000
+from server.config.statements import insert
 
 # Set by each event, so that a request can tell whether it has left one.
 audited: ContextVar[bool] = ContextVar("audited", default=False)
+# Sent with each event's `action`, inside its transaction, for the apps that lie above this one.
+recorded = Signal()
 
 
 class Thing(models.TextChoices):
@@ -56,10 +58,11 @@ def audit(study_id: int, actor: User | None, action: str, **subject: object) -> 
 
     `subject` takes ids, keys and counts, and never a code, a file's name or what someone typed.
     """
-    event = Event.objects.create(study_id=study_id, actor=actor, action=action, subject=subject)
-    mentions = [Mention(event=event, thing=thing, number=pk) for thing, pk in mentioned(subject)]
-    Mention.objects.bulk_create(mentions, BATCH)
+    event = Event(study_id=study_id, actor=actor, action=action, subject=subject)
+    insert(event)
+    insert(*(Mention(event=event, thing=thing, number=pk) for thing, pk in mentioned(subject)))
     audited.set(True)
+    recorded.send(Event, action=action)
 
 
 def mentioned(subject: Mapping[str, object]) -> Iterator[tuple[Thing, int]]:

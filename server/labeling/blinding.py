@@ -20,10 +20,14 @@ from server.studies.models import Member, Question
 BATCH = 500
 
 
+def given_up_by(reader: int, path: str = "") -> Q:
+    """The condition that a reader has given up the case at `path`, or that nobody reads it."""
+    reveals = Reveal.objects.filter(case=OuterRef(f"{path}pk"), user=reader)
+    return Q(Exists(reveals)) | Q(**{f"{path}example": True})
+
+
 def revealed_to(viewer: Member) -> Q:
-    """The condition on cases that the viewer has given up reading, or that nobody reads."""
-    reveals = Reveal.objects.filter(case=OuterRef("pk"), user_id=viewer.user_id)
-    return Q(Exists(reveals)) | Q(example=True)
+    return given_up_by(viewer.user_id)
 
 
 def hidden_from(viewer: Member | None) -> Q:

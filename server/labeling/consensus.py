@@ -1,14 +1,17 @@
 """A case's consensus: worked out by a pure function, and stored by `settle`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from ml import answers
 from ml.agreement.consensus import MAX_SEATS, decide
 from ml.answers import Answer, Boxes, CannotAssess, Choice, Mask
 from ml.imaging.masks import outline
+from server.config.prepared import prepared
+from server.config.statements import insert, save
 from server.labeling import seats
 from server.labeling.models import Adjudication, Case, Label, Reading, Seat, Status
 from server.studies.models import Question
@@ -62,42 +65,58 @@ def _ruled(adjudication: Adjudication, voters: list[Reading]) -> Consensus:
     return Consensus(status, answer, 0, voters)
 
 
-def round_readings(case_ids: Sequence[int]) -> list[Reading]:
+@prepared
+def round_readings(case_ids: list[int]) -> QuerySet[Reading]:
     """The latest revision from each reader of this round, hidden checks aside, oldest first."""
     readings = Reading.objects.current().filter(
         seat__case__in=case_ids, seat__round=F("seat__case__round"), seat__kind=Seat.Kind.REGULAR
     )
-    return list(readings.select_related("seat").order_by("seat_id"))
+    return readings.select_related("seat").order_by("seat_id")
 
 
 def consensus_of(case: Case) -> Consensus:
     return conclude(case.question, round_readings([case.pk]), case.adjudication)
 
 
-def settle(case: Case) -> None:
-    """Bring a locked case in line with its rule, readings and adjudication."""
-    consensus = consensus_of(case)
-    for reading in consensus.voters:
-        if reading.seat.number is None:
-            seats.give_vote(reading.seat, case)
-    if not consensus.wanted:
-        voting = case.seats.filter(number__isnull=False)
-        # Calling off a reader who was asked regardless would bias the agreement statistics.
-        seats.release(voting if case.adjudication else voting.filter(unconditional=False))
-    final = consensus.answer if consensus.status == Status.FINAL else None
-    case.label = _label(case, final) if final else None
-    case.status, case.wanted, case.votes = consensus.status, consensus.wanted, len(consensus.voters)
-    sent_back = case.round > 1 and consensus.status == Status.PENDING
-    case.priority = URGENT if sent_back else consensus.priority
-    case.save(update_fields=["adjudication", "label", "status", "wanted", "votes", "priority"])
+def concluded(cases: Sequence[Case]) -> list[tuple[Case, Consensus]]:
+    """Each case with its consensus, from one query."""
+    readings = defaultdict(list)
+    for reading in round_readings([case.pk for case in cases]):
+        readings[reading.seat.case_id].append(reading)
+    return [(case, conclude(case.question, readings[case.pk], case.adjudication)) for case in cases]
 
 
-def _label(case: Case, answer: Answer) -> Label:
+def settle(*cases: Case) -> None:
+    """Bring locked cases in line with their rules, readings and adjudications."""
+    store(concluded(cases))
+
+
+def store(outcomes: Sequence[tuple[Case, Consensus]]) -> None:
+    """The second half of `settle`, for those who have `concluded` already."""
+    for case, consensus in outcomes:
+        for reading in consensus.voters:
+            if reading.seat.number is None:
+                seats.give_vote(reading.seat, case)
+    seats.call_off([case for case, consensus in outcomes if not consensus.wanted])
+    labels = [_label(case, consensus) for case, consensus in outcomes]
+    insert(*(label for label in labels if label and not label.pk))
+    for (case, consensus), label in zip(outcomes, labels, strict=True):
+        case.label, case.status = label, consensus.status
+        case.wanted, case.votes = consensus.wanted, len(consensus.voters)
+        sent_back = case.round > 1 and consensus.status == Status.PENDING
+        case.priority = URGENT if sent_back else consensus.priority
+        save(case, "adjudication", "label", "status", "wanted", "votes", "priority")
+
+
+def _label(case: Case, consensus: Consensus) -> Label | None:
+    answer = consensus.answer
+    if answer is None or consensus.status != Status.FINAL:
+        return None
     stored = answers.to_json(answer)
     if case.label and case.label.answer == stored:
         return case.label
     choice = answer.option if isinstance(answer, Choice) else ""
-    return Label.objects.create(case=case, answer=stored, choice=choice, sketch=_sketch(answer))
+    return Label(case_id=case.pk, answer=stored, choice=choice, sketch=_sketch(answer))
 
 
 def _sketch(answer: Answer) -> Sequence[Sequence[tuple[float, float]]]:

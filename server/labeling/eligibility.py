@@ -1,47 +1,55 @@
 """Which cases a reader may be asked."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from django.db.models import Exists, F, Func, OuterRef, Q, Subquery
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from server.labeling.blinding import revealed_to
+from server.config.prepared import prepared
+from server.labeling.blinding import given_up_by
 from server.labeling.models import Case, CaseQuerySet, Seat
-from server.labeling.proposals import ready_for_readers
+from server.labeling.proposals import about_to_be_proposed, waits_for_mask
 from server.patients.models import Purpose
 from server.studies.models import Member, Question
+from server.studies.questions import questions_of
+
+_Arguments = ParamSpec("_Arguments")
+_Row = TypeVar("_Row")
 
 
-class Desk:
-    """A reader's view of a study at one moment: their questions, and the cases open to them."""
+@dataclass(frozen=True, slots=True)
+class Remit:
+    """What eligibility needs of a reader's questions. Pairs are ids of a question and its mask."""
 
-    def __init__(self, member: Member) -> None:
-        self.member = member
-        self.now: datetime = timezone.now()
-        asked = member.study.questions.filter(answered_by__in=member.roles, retired=False)
-        self.questions: dict[int, Question] = {question.pk: question for question in asked}
-        # Whoever draws the mask sees the whole photo anyway, and must not be shown its consensus.
-        self._bounds = {
-            question.within_id
-            for question in self.questions.values()
-            if question.hide_outside and question.within_id not in self.questions
-        }
+    study: int
+    questions: tuple[int, ...]
+    # The picture is blanked outside the mask.
+    bounded: tuple[tuple[int, int], ...]
+    # The proposal is found inside the mask.
+    waiting: tuple[tuple[int, int], ...]
 
-    def bound(self, question: Question) -> int | None:
-        """The mask question outside of which the reader sees nothing while answering this one."""
-        return question.within_id if question.within_id in self._bounds else None
+
+@dataclass
+class Eligibility:
+    """The cases that are open to a reader at one moment."""
+
+    remit: Remit
+    reader: int
+    now: datetime
 
     def consented(self) -> CaseQuerySet:
         """The cases of the reader's questions that they have not given up."""
-        cases = Case.objects.filter(question__in=self.questions).consented_to(Purpose.LABEL)
-        return cases.exclude(revealed_to(self.member))
+        cases = Case.objects.filter(question__in=self.remit.questions)
+        return cases.consented_to(Purpose.LABEL).exclude(given_up_by(self.reader))
 
     def unread(self) -> CaseQuerySet:
         """Those that the reader has not answered or skipped in this round, and does not hold."""
         dealt_with = (
-            Seat.objects.filter(
-                case=OuterRef("pk"), round=OuterRef("round"), reader_id=self.member.user_id
-            )
+            Seat.objects.filter(case=OuterRef("pk"), round=OuterRef("round"), reader_id=self.reader)
             .exclude(kind=Seat.Kind.REPEAT)
             .filter(Q(revision__gt=0) | Q(skipped=True) | Q(lease_until__gt=self.now))
         )
@@ -52,11 +60,12 @@ class Desk:
 
         A case whose proposal waits for a mask waits with it.
         """
-        condition = ready_for_readers(self.questions.values(), self.now)
-        for mask in self._bounds:
+        condition = Q()
+        for question, mask in self.remit.waiting:
+            condition &= ~about_to_be_proposed(question, mask, self.now)
+        for question, mask in self.remit.bounded:
             known = Case.objects.filter(photo=OuterRef("photo"), question=mask).final_or_proposed()
-            bounded = [pk for pk, question in self.questions.items() if question.within_id == mask]
-            condition &= ~Q(question__in=bounded) | Q(Exists(known))
+            condition &= ~Q(question=question) | Q(Exists(known))
         return condition
 
     def vacant(self) -> Q:
@@ -69,3 +78,40 @@ class Desk:
 
     def askable(self) -> CaseQuerySet:
         return self.unread().filter(self.showable())
+
+
+class Desk(Eligibility):
+    """A member's eligibility now, with the questions that they answer."""
+
+    def __init__(self, member: Member) -> None:
+        self.member = member
+        self.questions: dict[int, Question] = {
+            question.pk: question
+            for question in questions_of(member.study_id)
+            if question.answered_by in member.roles and not question.retired
+        }
+        within = [(one, mask) for one in self.questions.values() if (mask := one.within_id)]
+        # Whoever draws the mask sees the whole photo anyway, and must not be shown its consensus.
+        bounds = {mask for one, mask in within if one.hide_outside and mask not in self.questions}
+        remit = Remit(
+            member.study_id,
+            tuple(self.questions),
+            bounded=tuple((one.pk, mask) for one, mask in within if mask in bounds),
+            waiting=tuple((one.pk, mask) for one, mask in within if waits_for_mask(one)),
+        )
+        super().__init__(remit, member.user_id, timezone.now())
+
+    def bound(self, question: Question) -> int | None:
+        """The mask question outside of which the reader sees nothing while answering this one."""
+        bounds = (mask for _, mask in self.remit.bounded)
+        return question.within_id if question.within_id in bounds else None
+
+
+def prepared_for_readers(
+    build: Callable[Concatenate[Eligibility, _Arguments], QuerySet[Any, _Row]],
+) -> Callable[Concatenate[Eligibility, _Arguments], list[_Row]]:
+    """As `prepared`. All readers of the same questions share the compiled query."""
+    run: Any = prepared(
+        lambda remit, reader, now, *rest: build(Eligibility(remit, reader, now), *rest)  # type: ignore[call-arg]
+    )
+    return wraps(build)(lambda desk, *rest: run(desk.remit, desk.reader, desk.now, *rest))  # type: ignore[return-value]

@@ -3,11 +3,11 @@
 import random
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from server.audit.models import audit
 from server.labeling import seats
-from server.labeling.eligibility import Desk
+from server.labeling.eligibility import Desk, Eligibility, prepared_for_readers
 from server.labeling.models import Assignment, Case, CaseQuerySet, Seat, Status
 from server.studies.models import Question
 
@@ -21,24 +21,33 @@ def offer_hidden_check(desk: Desk, due: Question) -> Assignment | None:
     for question in random.sample(questions, len(questions)):
         luck = random.random()
         if luck < question.repeat_share:
-            kind, cases = Seat.Kind.REPEAT, _repeatable(desk)
+            kind = Seat.Kind.REPEAT
         elif luck < question.repeat_share + question.reference_share:
-            kind, cases = Seat.Kind.REFERENCE, _unseen_references(desk)
+            kind = Seat.Kind.REFERENCE
         else:
             continue
-        candidates = cases.filter(desk.showable(), question=question)
-        if assignment := _lease(desk, question, kind, candidates):
-            return assignment
+        for drawn in _draw(desk, kind, question.pk):
+            if assignment := _lease(desk, question, kind, drawn):
+                return assignment
     return None
 
 
-def _repeatable(desk: Desk) -> CaseQuerySet:
-    member = desk.member
+def _candidates(desk: Eligibility, kind: Seat.Kind, question: int) -> CaseQuerySet:
+    cases = _repeatable(desk) if kind is Seat.Kind.REPEAT else _unseen_references(desk)
+    return cases.filter(desk.showable(), question=question)
+
+
+@prepared_for_readers
+def _draw(desk: Eligibility, kind: Seat.Kind, question: int) -> QuerySet[Case, int]:
+    return _candidates(desk, kind, question).order_by("?").values_list("pk", flat=True)[:1]
+
+
+def _repeatable(desk: Eligibility) -> CaseQuerySet:
     done = Assignment.objects.filter(
-        study_id=member.study_id, reader_id=member.user_id, submitted_at__isnull=False
+        study=desk.remit.study, reader=desk.reader, submitted_at__isnull=False
     )
     cutoff = done.order_by("-submitted_at").values("submitted_at")[REPEAT_GAP : REPEAT_GAP + 1]
-    own = Seat.objects.filter(reader_id=member.user_id)
+    own = Seat.objects.filter(reader=desk.reader)
     read = own.filter(
         kind=Seat.Kind.REGULAR, revision__gt=0, assignment__submitted_at__lte=cutoff
     ).values("case")
@@ -46,35 +55,30 @@ def _repeatable(desk: Desk) -> CaseQuerySet:
     return desk.consented().filter(pk__in=read).exclude(Exists(repeated))
 
 
-def _unseen_references(desk: Desk) -> CaseQuerySet:
-    seen = Seat.objects.filter(case=OuterRef("pk"), reader_id=desk.member.user_id)
+def _unseen_references(desk: Eligibility) -> CaseQuerySet:
+    seen = Seat.objects.filter(case=OuterRef("pk"), reader=desk.reader)
     references = desk.consented().filter(reference=True, status=Status.FINAL, wanted=0)
     return references.exclude(Exists(seen))
 
 
-def _lease(
-    desk: Desk, question: Question, kind: Seat.Kind, candidates: CaseQuerySet
-) -> Assignment | None:
-    drawn = candidates.order_by("?").values_list("pk", flat=True).first()
-    if drawn is None:
+@transaction.atomic
+def _lease(desk: Desk, question: Question, kind: Seat.Kind, drawn: int) -> Assignment | None:
+    case = Case.objects.locked().get(pk=drawn)
+    if not _candidates(desk, kind, question.pk).filter(pk=drawn).exists():
         return None
-    with transaction.atomic():
-        case = Case.objects.locked().get(pk=drawn)
-        if not candidates.filter(pk=drawn).exists():
-            return None
-        assignment = Assignment.objects.create(
-            study_id=case.study_id,
-            reader_id=desk.member.user_id,
-            photo_id=case.photo_id,
-            bounded_by_id=desk.bound(question),
-        )
-        assignment.seats.create(
-            case=case,
-            round=case.round,
-            reader_id=desk.member.user_id,
-            kind=kind,
-            capacity=question.seats,
-            lease_until=desk.now + seats.LEASE,
-        )
-        audit(case.study_id, desk.member.user, "photo.view", photo=case.photo_id)
+    assignment = Assignment.objects.create(
+        study_id=case.study_id,
+        reader_id=desk.reader,
+        photo_id=case.photo_id,
+        bounded_by_id=desk.bound(question),
+    )
+    assignment.seats.create(
+        case=case,
+        round=case.round,
+        reader_id=desk.reader,
+        kind=kind,
+        capacity=question.seats,
+        lease_until=desk.now + seats.LEASE,
+    )
+    audit(case.study_id, desk.member.user, "photo.view", photo=case.photo_id)
     return assignment

@@ -1,6 +1,5 @@
 """The answers of models and segmenters, offered to readers as a start."""
 
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -27,24 +26,21 @@ def awaiting_proposal(question: Question, model_id: int) -> CaseQuerySet:
     return question.cases.filter(proposable(), wanted__gt=0).exclude(proposal__model_id=model_id)
 
 
-def ready_for_readers(questions: Iterable[Question], now: datetime) -> Q:
-    """The condition that a case is not about to get a proposal, for which it is worth the wait.
+def waits_for_mask(question: Question) -> bool:
+    """A coating is found inside its tongue's mask. Asked together, both would be drawn by hand."""
+    return question.segmenter == Segmenter.COATING and question.show_proposals
 
-    A coating is found inside its tongue's mask. Asked together, both would be drawn by hand.
-    """
-    condition = Q()
-    for question in questions:
-        if question.segmenter == Segmenter.COATING and question.show_proposals:
-            unsettled = Q(status__in=[Status.PENDING, Status.DISPUTED, Status.IN_REVIEW])
-            tongue = Case.objects.filter(
-                unsettled | Q(label__created_at__gt=now - TIME_TO_PROPOSE),
-                photo=OuterRef("photo"),
-                question=question.within_id,
-                question__retired=False,
-            )
-            lacking = Q(question=question, proposal=None, sampled=False) & proposable()
-            condition &= ~(lacking & Q(Exists(tongue)))
-    return condition
+
+def about_to_be_proposed(question: int, mask: int, now: datetime) -> Q:
+    """The condition that a case of this question gets a proposal soon after its mask is final."""
+    unsettled = Q(status__in=[Status.PENDING, Status.DISPUTED, Status.IN_REVIEW])
+    tongue = Case.objects.filter(
+        unsettled | Q(label__created_at__gt=now - TIME_TO_PROPOSE),
+        photo=OuterRef("photo"),
+        question=mask,
+        question__retired=False,
+    )
+    return Q(question=question, proposal=None, sampled=False) & proposable() & Q(Exists(tongue))
 
 
 @transaction.atomic

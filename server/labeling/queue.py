@@ -1,18 +1,22 @@
 """Giving each reader their next photos, under short leases."""
 
+from datetime import datetime
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from server.audit.models import audit
+from server.config.prepared import prepared
+from server.config.statements import insert
 from server.labeling import seats
 from server.labeling.consensus import URGENT
-from server.labeling.eligibility import Desk
+from server.labeling.eligibility import Desk, Eligibility, prepared_for_readers
 from server.labeling.hidden_checks import offer_hidden_check
 from server.labeling.models import Assignment, Case, Seat
 from server.labeling.proposals import proposable
-from server.studies.models import Member, Question
+from server.studies.models import Member, Question, Role
 
 
 def next_assignments(desk: Desk, count: int) -> list[int]:
@@ -27,25 +31,29 @@ def next_assignments(desk: Desk, count: int) -> list[int]:
 @transaction.atomic
 def leave(member: Member) -> None:
     """Let others take the reader's photos now. What nobody takes is still theirs on return."""
-    Case.objects.filter(pk__in=_leases(member).values("case")).lock()
-    _leases(member).update(lease_until=timezone.now())
+    leases = _leases(member.user_id).filter(case__study=member.study_id)
+    Case.objects.filter(pk__in=leases.values("case")).lock()
+    leases.update(lease_until=timezone.now())
 
 
-def _leases(member: Member) -> QuerySet[Seat]:
-    return Seat.objects.filter(
-        reader_id=member.user_id, case__study_id=member.study_id, lease_until__isnull=False
-    )
+def _leases(reader: int) -> QuerySet[Seat]:
+    return Seat.objects.filter(reader=reader, lease_until__isnull=False)
 
 
 def _renew(desk: Desk) -> list[int]:
-    still_open = desk.consented().filter(desk.showable(), pk=OuterRef("case"))
-    held = list(_leases(desk.member).filter(Exists(still_open)).order_by("assignment"))
+    held = _held(desk)
     # Renewing only what is half spent spares most requests a write.
-    due = [s.pk for s in held if s.lease_until and s.lease_until < desk.now + seats.LEASE / 2]
-    if due:
+    if due := [seat for seat, until, _ in held if until and until < desk.now + seats.LEASE / 2]:
         _extend(desk, due)
-        held = list(_leases(desk.member).filter(pk__in=[s.pk for s in held]).order_by("assignment"))
-    return list(dict.fromkeys(seat.assignment_id for seat in held if seat.assignment_id))
+        held = _held(desk)
+    return sorted({assignment for _, _, assignment in held if assignment})
+
+
+@prepared_for_readers
+def _held(desk: Eligibility) -> QuerySet[Seat, tuple[int, datetime | None, int | None]]:
+    still_open = desk.consented().filter(desk.showable(), pk=OuterRef("case"))
+    held = _leases(desk.reader).filter(Exists(still_open))
+    return held.values_list("pk", "lease_until", "assignment")
 
 
 @transaction.atomic
@@ -74,61 +82,100 @@ def _offer(desk: Desk) -> int | None:
 
 def _first_in_line(desk: Desk) -> Case | None:
     """Cases one reading from final, then the lead's sample, then the rest."""
-    askable = desk.askable().only("photo_id", "question_id", "priority", "rank")
-    vacant = askable.filter(desk.vacant(), study_id=desk.member.study_id)
-    roles = {question.answered_by for question in desk.questions.values()}
-    heads = [vacant.filter(role=role).order_by("priority", "rank").first() for role in roles]
-    best = min(filter(None, heads), key=lambda case: (case.priority, case.rank), default=None)
+    roles = {Role(question.answered_by) for question in desk.questions.values()}
+    heads = [head for role in roles for head in _first_vacant(desk, role)]
+    best = min(heads, key=lambda case: (case.priority, case.rank), default=None)
     if best and best.priority == URGENT:
         return best
-    return askable.filter(sampled=True).order_by("rank").first() or best
+    return next(iter(_first_sampled(desk)), best)
+
+
+@prepared_for_readers
+def _first_vacant(desk: Eligibility, role: Role) -> QuerySet[Case]:
+    vacant = desk.askable().filter(desk.vacant(), study=desk.remit.study, role=role)
+    return vacant.order_by("priority", "rank")[:1]
+
+
+@prepared_for_readers
+def _first_sampled(desk: Eligibility) -> QuerySet[Case]:
+    return desk.askable().filter(sampled=True).order_by("rank")[:1]
 
 
 @transaction.atomic
 def _lease(desk: Desk, first: Case, question: Question) -> Assignment | None:
     """Seat the reader at each open case of the photo that shows the same picture as `first`."""
     bound = desk.bound(question)
-    together = [pk for pk, other in desk.questions.items() if desk.bound(other) == bound]
-    on_photo = Q(photo_id=first.photo_id, question__in=together)
-    Case.objects.filter(on_photo).lock()
-    cases = list(desk.askable().filter(on_photo, desk.vacant() | Q(sampled=True)))
+    together = tuple(pk for pk, other in desk.questions.items() if desk.bound(other) == bound)
+    _lock(first.photo_id, together)
+    cases = _open_cases(desk, first.photo_id, together)
     if not cases:
         return None
-    seats.release(Seat.objects.filter(case__in=cases, lease_until__lte=desk.now))
-    rounds = {case.pk: case.round for case in cases}
-    present = [
-        seat
-        for seat in Seat.objects.filter(case__in=cases).exclude(kind=Seat.Kind.REPEAT)
-        if seat.round == rounds[seat.case_id]
-    ]
-    lost = {seat.case_id: seat for seat in present if seat.reader_id == desk.member.user_id}
+    present = _present(desk, cases)
+    lost = {seat.case_id: seat for seat in present if seat.reader_id == desk.reader}
     assignment = _assignment(desk, first.photo_id, bound, list(lost.values()))
     # In this transaction it costs no commit, and the request for the picture has nothing to write.
-    audit(desk.member.study_id, desk.member.user, "photo.view", photo=first.photo_id)
-    proposals = _proposals(cases)
+    audit(desk.remit.study, desk.member.user, "photo.view", photo=first.photo_id)
+    proposed = [case.pk for case in cases if case.proposal_id]
+    proposals = dict(_proposals_to_show(proposed))
+    new = []
     for case in cases:
-        seat = lost.get(case.pk) or Seat(case=case, round=case.round, reader=desk.member.user)
+        seat = lost.get(case.pk) or Seat(case_id=case.pk, round=case.round, reader_id=desk.reader)
         _take(seat, case, desk.questions[case.question_id], present)
         seat.assignment, seat.lease_until = assignment, desk.now + seats.LEASE
         seat.proposal_id = proposals.get(case.pk) or seat.proposal_id
-        seat.save()
+        if seat.pk:
+            seat.save()
+        else:
+            new.append(seat)
+    insert(*new)
     return assignment
+
+
+@prepared
+def _lock(photo: int, questions: tuple[int, ...]) -> QuerySet[Case, int]:
+    cases = Case.objects.filter(photo=photo, question__in=questions)
+    return cases.locked().values_list("pk", flat=True)
+
+
+@prepared_for_readers
+def _open_cases(desk: Eligibility, photo: int, questions: tuple[int, ...]) -> QuerySet[Case]:
+    return desk.askable().filter(
+        desk.vacant() | Q(sampled=True), photo=photo, question__in=questions
+    )
+
+
+def _present(desk: Desk, cases: list[Case]) -> list[Seat]:
+    """The seats of these cases' rounds, once the lapsed leases are taken back."""
+    ids = [case.pk for case in cases]
+    found = _seats_at(ids)
+    if lapsed := [seat.pk for seat in found if seat.lease_until and seat.lease_until <= desk.now]:
+        seats.release(Seat.objects.filter(pk__in=lapsed))
+        found = _seats_at(ids)
+    rounds = {case.pk: case.round for case in cases}
+    return [s for s in found if s.round == rounds[s.case_id] and s.kind != Seat.Kind.REPEAT]
+
+
+@prepared
+def _seats_at(cases: list[int]) -> QuerySet[Seat]:
+    return Seat.objects.filter(case__in=cases)
+
+
+@prepared
+def _proposals_to_show(cases: list[int]) -> QuerySet[Case, tuple[int, int | None]]:
+    return _with_proposal_to_show().filter(pk__in=cases).values_list("pk", "proposal")
 
 
 def _assignment(desk: Desk, photo_id: int, bound: int | None, lost: list[Seat]) -> Assignment:
     """Seats that were lost come back in their old assignment, for which a draft may be waiting."""
-    old = Assignment.objects.filter(seats__in=lost, submitted_at=None, bounded_by=bound)
-    return old.first() or Assignment.objects.create(
-        study_id=desk.member.study_id,
-        reader_id=desk.member.user_id,
-        photo_id=photo_id,
-        bounded_by_id=bound,
+    if lost:
+        unanswered = Assignment.objects.filter(seats__in=lost, submitted_at=None, bounded_by=bound)
+        if old := unanswered.first():
+            return old
+    assignment = Assignment(
+        study_id=desk.remit.study, reader_id=desk.reader, photo_id=photo_id, bounded_by_id=bound
     )
-
-
-def _proposals(cases: list[Case]) -> dict[int, int | None]:
-    proposed = [case.pk for case in cases if case.proposal_id]
-    return dict(_with_proposal_to_show().filter(pk__in=proposed).values_list("pk", "proposal"))
+    insert(assignment)
+    return assignment
 
 
 def _take(seat: Seat, case: Case, question: Question, present: list[Seat]) -> None:

@@ -4,19 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from ml import answers
 from ml.answers import Answer
 from ml.messages import Refusal
 from server.audit.models import audit
+from server.config.prepared import prepared
+from server.config.statements import insert, save
 from server.labeling import seats
-from server.labeling.blinding import revealed_to
+from server.labeling.assignments import own_seats
 from server.labeling.checks import check_answer
 from server.labeling.conflicts import Conflict
 from server.labeling.consensus import settle
 from server.labeling.models import Assignment, Case, Note, Reading, Seat
 from server.studies.models import Member
+from server.studies.questions import questions_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +40,8 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
     Sending the same replies again changes nothing.
     """
     cases = _lock(assignment)
-    given_up = set(
-        Case.objects.filter(revealed_to(member), pk__in=cases).values_list("pk", flat=True)
-    )
-    own = assignment.seats.annotate(asked_again=seats.asked_again())
-    asked = {cases[seat.case_id].question.key: seat for seat in own}
-    stored = []
+    asked = {cases[seat.case_id].question.key: seat for seat in own_seats(member, [assignment.pk])}
+    fresh = []
     for reply in replies:
         seat = asked.pop(reply.question, None)
         if seat is None:
@@ -50,7 +50,7 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
         check_answer(case.question, assignment.photo, reply.answer)
         if _is_stored(seat, reply):
             continue
-        if case.pk in given_up or case.role not in member.roles:
+        if seat.given_up or case.role not in member.roles:
             raise Refusal(
                 "{key} is closed to you on this photo: its readings were revealed, or you no "
                 "longer answer it.",
@@ -68,27 +68,34 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
                 "send this one as a correction if you still want it.",
                 key=reply.question,
             )
-        add_reading(seat, reply.answer, seconds=reply.seconds)
-        stored.append(case.pk)
-        if seat.kind == Seat.Kind.REGULAR:
-            settle(case)
-    if stored:
-        audit(member.study_id, member.user, "case.read", cases=stored)
-    seats.release(Seat.objects.filter(pk__in=[seat.pk for seat in asked.values()]))
+        fresh.append(_next_reading(seat, reply.answer, seconds=reply.seconds))
+    if fresh:
+        insert(*fresh)
+        settle(*(reading.seat.case for reading in fresh if reading.seat.kind == Seat.Kind.REGULAR))
+        read = [reading.seat.case_id for reading in fresh]
+        audit(member.study_id, member.user, "case.read", cases=read)
+    if asked:
+        seats.release(Seat.objects.filter(pk__in=[seat.pk for seat in asked.values()]))
     if assignment.submitted_at is None:
         assignment.submitted_at = timezone.now()
-        assignment.save(update_fields=["submitted_at"])
+        save(assignment, "submitted_at")
 
 
 def add_reading(
     seat: Seat, answer: Answer, *, seconds: float | None = None, imported: bool = False
 ) -> None:
     """Add the next revision to a seat of a locked case. The caller settles the case."""
+    insert(_next_reading(seat, answer, seconds=seconds, imported=imported))
+
+
+def _next_reading(
+    seat: Seat, answer: Answer, *, seconds: float | None, imported: bool = False
+) -> Reading:
     seat.revision += 1
     seat.lease_until, seat.skipped = None, False
-    seat.save(update_fields=["revision", "lease_until", "skipped"])
+    save(seat, "revision", "lease_until", "skipped")
     shown = None if imported else seat.proposal
-    Reading.objects.create(
+    return Reading(
         seat=seat,
         revision=seat.revision,
         answer=answers.to_json(answer),
@@ -123,8 +130,16 @@ def leave_note(assignment: Assignment, text: str) -> None:
 
 def _lock(assignment: Assignment) -> dict[int, Case]:
     # All of the photo's, since another tab may add a seat to the assignment during the wait.
-    cases = Case.objects.filter(photo=assignment.photo_id).locked()
-    return {case.pk: case for case in cases.prefetch_related("question")}
+    cases = _locked_cases(assignment.photo_id)
+    questions = {question.pk: question for question in questions_of(assignment.study_id)}
+    for case in cases:
+        case.question = questions[case.question_id]
+    return {case.pk: case for case in cases}
+
+
+@prepared
+def _locked_cases(photo: int) -> QuerySet[Case]:
+    return Case.objects.filter(photo=photo).locked()
 
 
 def _is_stored(seat: Seat, reply: Reply) -> bool:

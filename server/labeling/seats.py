@@ -1,10 +1,11 @@
 """Handing out and taking back the `n` votes of a round. Callers hold the case's lock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from server.config.prepared import Update, prepared_update
 from server.labeling.models import Case, Seat
 
 LEASE = timedelta(minutes=5)
@@ -12,7 +13,23 @@ LEASE = timedelta(minutes=5)
 
 def release(seats: QuerySet[Seat]) -> None:
     """Take back those of `seats` that are only leased. Their readers' late answers are kept."""
-    seats.filter(lease_until__isnull=False).update(lease_until=None, number=None)
+    _release(seats).run()
+
+
+def _release(seats: QuerySet[Seat]) -> Update:
+    return Update(seats.filter(lease_until__isnull=False), {"lease_until": None, "number": None})
+
+
+def call_off(decided: Sequence[Case]) -> None:
+    """Take back the votes that are leased at cases which want no more readers."""
+    _call_off([case.pk for case in decided], [case.pk for case in decided if case.adjudication_id])
+
+
+@prepared_update
+def _call_off(cases: list[int], adjudicated: list[int]) -> Update:
+    # Calling off a reader who was asked regardless would bias the agreement statistics.
+    spare = Q(unconditional=False) | Q(case__in=adjudicated)
+    return _release(Seat.objects.filter(spare, case__in=cases, number__isnull=False))
 
 
 def asked_again() -> Exists:
