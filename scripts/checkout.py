@@ -23,7 +23,7 @@ def set_up(extra: str) -> None:
         print("Installing into .venv. The first time, this takes some minutes.", file=sys.stderr)
         if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-        _run(PYTHON, "-m", "pip", "install", "--editable", f".[{extra}]")
+        _run(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]")
         stamp.write_text(wanted, encoding="ascii")
     _run(PYTHON, ASSETS)
 

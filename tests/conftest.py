@@ -18,6 +18,7 @@ for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", *(f"GLOSSA_{each}" for each 
     os.environ.pop(name, None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["GLOSSA_DATA"] = str(DATA)
+os.environ["GLOSSA_TIME_ZONE"] = "UTC"
 # Tests run side by side, where a tiny network's threads only wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
 # Tests start hundreds of processes, each of which would compile the source again.

@@ -1,13 +1,18 @@
 """Every route of the server."""
 
+from importlib import import_module
+
 from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from server.api import pages, probes
 
+# Routes are tried in this order, so those that are called all day come first.
 RESOURCES = (
-    "agreement",
     "assignments",
+    "queue",
+    "photos",
+    "agreement",
     "audit",
     "cases",
     "clicks",
@@ -31,12 +36,10 @@ RESOURCES = (
     "notes",
     "operations",
     "patients",
-    "photos",
     "predictions",
     "pretraining",
     "protocols",
     "questions",
-    "queue",
     "resets",
     "second_factor",
     "session",
@@ -47,12 +50,14 @@ RESOURCES = (
     "withdrawals",
 )
 
+_api = [route for name in RESOURCES for route in import_module(f"server.api.{name}").urlpatterns]
+
 urlpatterns = [
+    path("api/", include(_api)),
     *probes.urlpatterns,
     path("glossa.crt", pages.authority_certificate),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs", pages.api_docs),
-    *(path("api/", include(f"server.api.{resource}")) for resource in RESOURCES),
     re_path(r"^(?:api|static)/", pages.no_such_route),
     re_path(r"", pages.browser_app),
 ]

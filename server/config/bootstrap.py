@@ -4,13 +4,20 @@ Django is imported inside the functions, so that `glossa --help` does not wait f
 """
 
 import gc
+import importlib
 import os
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
+from typing import cast
 
 from ml.messages import Refusal
+
+# DRF imports each of these that is installed, for features that Glossa does not use.
+SLOW_EXTRAS = {"django.contrib.postgres", "pygments", "requests", "yaml"}
 
 
 @contextmanager
@@ -34,6 +41,14 @@ def start_django() -> None:
     import django
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "server.config.settings")
+    hidden = SLOW_EXTRAS - sys.modules.keys()
+    # This is Python's own way to make an import fail.
+    sys.modules.update(dict.fromkeys(hidden, cast(ModuleType, None)))
+    try:
+        importlib.import_module("rest_framework.compat")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
     django.setup()
 
 

@@ -6,6 +6,7 @@ import zoneinfo
 from typing import Any
 
 import dj_database_url
+import tzlocal
 from django.core.exceptions import ImproperlyConfigured
 
 
@@ -20,8 +21,9 @@ def positive_number(name: str, default: float) -> float:
 
 
 def time_zone() -> str:
-    name = os.environ.get("GLOSSA_TIME_ZONE") or "UTC"
+    """The machine's own by default, since a consent form bears the date of the clinic's day."""
     try:
+        name = os.environ.get("GLOSSA_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
         zoneinfo.ZoneInfo(name)
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
         raise ImproperlyConfigured(

@@ -23,6 +23,7 @@ PUBLIC_URL = os.environ.get("GLOSSA_URL", "").rstrip("/")
 SECRET_KEY = os.environ.get("GLOSSA_SECRET_KEY") or secret_key(DATA_DIR)
 AUTHORITY_CERTIFICATE = DATA_DIR / "tls" / "authority.crt"
 JOB_LEASE_SECONDS = positive_number("GLOSSA_JOB_LEASE", 30)
+JOB_SILENCE_MINUTES = positive_number("GLOSSA_JOB_SILENCE_MINUTES", 60)
 METRICS_TOKEN = os.environ.get("GLOSSA_METRICS_TOKEN", "")
 
 INSTALLED_APPS = [
@@ -155,7 +156,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["server.api.parsing.BoundedJSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_RENDERER_CLASSES": ["server.api.rendering.JSONRenderer"],
     "DEFAULT_SCHEMA_CLASS": "server.api.schema.Schema",
     "EXCEPTION_HANDLER": "server.api.errors.error_response",
     "URL_FORMAT_OVERRIDE": None,

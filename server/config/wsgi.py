@@ -1,11 +1,27 @@
 """The application that the web server runs."""
 
-import os
+from collections.abc import Iterable
+from contextlib import closing
+from typing import Any
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.handlers.wsgi import WSGIHandler
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "server.config.settings")
+from server.config.bootstrap import start_django
+
+start_django()
+_django = WSGIHandler()
+
+
+def _answer(environ: Any, start_response: Any) -> Iterable[bytes]:
+    """Granian sends a list in one write and with its length, and anything else chunk by chunk."""
+    response: Any = _django(environ, start_response)
+    if response.streaming:
+        return response  # type: ignore[no-any-return]
+    with closing(response):
+        return list(response)
+
+
 # Sign-in is throttled by address, so only a trusted proxy may say whose a request is.
-application = wrap_wsgi_with_proxy_headers(get_wsgi_application(), settings.TRUSTED_PROXIES)
+application = wrap_wsgi_with_proxy_headers(_answer, settings.TRUSTED_PROXIES)

@@ -28,4 +28,5 @@ def test_a_wrong_setting_is_named_and_not_quoted(monkeypatch, name, value):
 def test_an_empty_setting_is_its_default(monkeypatch):
     for name in ("GLOSSA_JOB_LEASE", "GLOSSA_TIME_ZONE", "DATABASE_URL"):
         monkeypatch.setenv(name, "")
-    assert read_all() == (30, "UTC", None)
+    monkeypatch.setattr("tzlocal.get_localzone_name", lambda: "Asia/Shanghai")
+    assert read_all() == (30, "Asia/Shanghai", None)
