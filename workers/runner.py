@@ -24,6 +24,7 @@ from workers.hardware import find_device
 from workers.local_files import use_cache
 from workers.patience import patiently, stopping
 from workers.periodic import every_beat, surviving
+from workers.pulse import Pulse
 
 SECONDS_BETWEEN_LOOKS = 0.25
 SECONDS_TO_WIND_UP = 2
@@ -48,14 +49,10 @@ def _bound(connection: Any, **_: object) -> None:
 
 def run(attempt: Attempt, queue: Queue, device: str) -> None:
     """Training gets a child process: that frees its memory, and lets cancel end it."""
-
-    def heartbeat() -> None:
-        with suppress(Interrupted):
-            attempt.renew()
-
     logger.info("Job %s begins its attempt %s", attempt.job_id, attempt.number)
     work = _watch_child if queue == Queue.TRAIN else call_handler
-    with every_beat(heartbeat), suppress(Interrupted):
+    pulse = Pulse(attempt, in_this_process=work is call_handler)
+    with every_beat(pulse.beat), suppress(Interrupted):
         work(attempt, device)
     if stopping.is_set():
         with suppress(Interrupted):

@@ -1,9 +1,15 @@
+from datetime import timedelta
+
 import pytest
 from django.db import connection
+from django.db.models.functions import Now
 
 from ml.messages import Message
+from server.jobs.attempts import Attempt
 from server.jobs.models import Queue, State, Worker
 from tests.processes import eventually, has_ended
+from workers.periodic import BEATS_PER_LEASE
+from workers.pulse import Pulse
 
 
 def assert_done_once(bench, job, attempt):
@@ -38,6 +44,37 @@ def test_a_job_that_keeps_crashing_fails_with_its_cause(bench):
     job = bench.ended(bench.enqueue("exit_at_once"))
     assert (job.state, job.attempt) == (State.FAILED, 3)
     assert "status 9" in str(Message.from_json(job.error))
+
+
+@pytest.mark.parametrize("queue", Queue)
+def test_a_job_that_hangs_loses_its_process_and_runs_again(bench, short_lease, monkeypatch, queue):
+    with monkeypatch.context() as impatient:
+        impatient.setenv("GLOSSA_JOB_SILENCE_MINUTES", "0.04")
+        bench.worker(queue)
+    job = bench.enqueue(queue=queue, pause="work")
+    hung = bench.paused()
+    eventually(lambda: has_ended(hung))
+    assert any("no sign of life" in str(Message.from_json(line.message)) for line in job.log.all())
+    bench.go()
+    if queue == Queue.QUICK:
+        bench.worker(queue)
+    assert bench.ended(job).state == State.DONE
+    assert bench.built() == [job.result["file"]]
+
+
+def test_a_job_that_reports_may_run_for_any_time(bench, settings):
+    settings.JOB_SILENCE_MINUTES = 2.5 * settings.JOB_LEASE_SECONDS / BEATS_PER_LEASE / 60
+    job = bench.enqueue()
+    attempt = Attempt.claim(job.pk)
+    pulse = Pulse(attempt, in_this_process=False)
+    for seconds_ago in range(1, 6):
+        attempt.held.update(heartbeat_at=Now() - timedelta(seconds=seconds_ago))
+        pulse.beat()
+    pulse.beat()
+    pulse.beat()
+    assert attempt.held.exists()
+    pulse.beat()
+    assert not attempt.held.exists()
 
 
 def test_a_worker_frozen_past_its_lease_commits_nothing_when_it_wakes(bench, short_lease):
