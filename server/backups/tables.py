@@ -23,8 +23,8 @@ LEFT_OUT = {
     *("sessions", "accounts.Attempt", "accounts.Reset", "studies.Invitation"),
     # About the machines and their work of the moment.
     *("backups", "operations", "jobs.PendingFile", "jobs.Worker", "registry.Checkpoint"),
-    # A cache.
-    "clicks",
+    # Caches.
+    *("clicks", "labeling.Comparison", "labeling.Snapshot"),
 }
 ROWS_A_BATCH = 500
 ROWS_A_BATCH_WITH_BYTES = 50

@@ -61,7 +61,7 @@ def storing(study: Study, name: str, prepared: Prepared) -> Iterator[Photo]:
 def _pending(names: Iterable[str]) -> QuerySet[PendingFile]:
     """A process that dies while it writes must not leave a photo that erasure cannot find."""
     due_at = Now() + LONGEST_UPLOAD
-    rows = (PendingFile(attempt=1, name=name, due_at=due_at) for name in names)
+    rows = (PendingFile(name=name, due_at=due_at) for name in names)
     return PendingFile.objects.filter(
         pk__in=[row.pk for row in PendingFile.objects.bulk_create(rows)]
     )
