@@ -14,7 +14,14 @@ from rest_framework.response import Response
 from server.accounts.models import User
 from server.accounts.users import create_user
 from server.api.parsing import parsed
-from server.api.session import CredentialsSerializer, SessionSerializer, session_response, signed_in
+from server.api.session import (
+    CredentialsSerializer,
+    LinkOrderSerializer,
+    SessionSerializer,
+    confirm_browser,
+    session_response,
+    signed_in,
+)
 from server.api.studies import roles_field
 from server.api.views import StudyView, View, allow, study_path
 from server.studies.members import accept_invitation, invite, open_invitation, set_roles
@@ -56,6 +63,9 @@ class InvitationSerializer(serializers.Serializer[Any]):
 
 
 class InvitationsView(StudyView):
+    class InvitationOrderSerializer(InvitationSerializer, LinkOrderSerializer):
+        pass
+
     class NewInvitationSerializer(InvitationSerializer):
         path = serializers.CharField(help_text="The link, less the server. Shown only this once.")
 
@@ -67,10 +77,11 @@ class InvitationsView(StudyView):
         return Response(InvitationSerializer(waiting, many=True).data)
 
     @allow(Role.LEAD)
-    @extend_schema(request=InvitationSerializer, responses={201: NewInvitationSerializer})
+    @extend_schema(request=InvitationOrderSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request, study: str) -> Response:
         """Make a link that admits one person, within seven days."""
-        given = parsed(InvitationSerializer, request.data)
+        given = parsed(self.InvitationOrderSerializer, request.data)
+        confirm_browser(request, self.user, given["password"])
         invitation, link = invite(self.study, given["roles"], given["note"], self.user)
         return Response({**InvitationSerializer(invitation).data, "path": link}, status=201)
 

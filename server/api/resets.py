@@ -11,14 +11,14 @@ from rest_framework.response import Response
 
 from server.accounts.models import User
 from server.api.parsing import parsed
-from server.api.session import password_field
+from server.api.session import LinkOrderSerializer, confirm_browser, password_field
 from server.api.views import StudyView, View, allow, study_path
 from server.studies.models import Role
 from server.studies.resets import issue_reset, open_reset, use_reset
 
 
 class MemberResetView(StudyView):
-    class ResetOrderSerializer(serializers.Serializer[Any]):
+    class ResetOrderSerializer(LinkOrderSerializer):
         drop_second_factor = serializers.BooleanField(
             default=False, help_text="Also turn off two-step sign-in, when the link is used."
         )
@@ -37,7 +37,9 @@ class MemberResetView(StudyView):
         member = self.study.members.get(user=User.objects.get(pk=user))
         if not member.roles:
             raise exceptions.NotFound
-        drop = parsed(self.ResetOrderSerializer, request.data)["drop_second_factor"]
+        given = parsed(self.ResetOrderSerializer, request.data)
+        confirm_browser(request, self.user, given["password"])
+        drop = given["drop_second_factor"]
         reset, link = issue_reset(member.user, self.user, drops_second_factor=drop)
         made = self.ResetLinkSerializer({"path": link, "expires_at": reset.expires_at})
         return Response(made.data, status=201)

@@ -10,10 +10,12 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.csrf import ensure_csrf_cookie
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ml.messages import Refusal
 from server.accounts.models import User
 from server.accounts.sessions import note_activity, open_session, remember_browser
 from server.accounts.setup import create_first_account
@@ -58,6 +60,25 @@ class AccountSerializer(serializers.Serializer[Any]):
 class SessionSerializer(serializers.Serializer[Any]):
     user = AccountSerializer(allow_null=True)
     studies = MembershipSerializer(many=True)
+
+
+class LinkOrderSerializer(serializers.Serializer[Any]):
+    """Asks for a link that lets someone in, which a screen left open must not hand out."""
+
+    password = password_field(
+        default="",
+        allow_blank=True,
+        write_only=True,
+        help_text="Your own. A token needs none.",
+    )
+
+
+def confirm_browser(request: Request, user: User, password: str) -> None:
+    """A token was made with the password, and a script should not have to store that too."""
+    if isinstance(request.successful_authenticator, SessionAuthentication):
+        if not password:
+            raise Refusal("Give your own password, to make this link.")
+        confirm_password(request, user, password)
 
 
 def session_response(request: Request) -> Response:

@@ -45,7 +45,9 @@ class Statement:
 
 def check_reference(reference: str) -> None:
     if len(reference) > LONGEST_REFERENCE:
-        raise Refusal("A consent reference holds at most 200 characters.")
+        raise Refusal(
+            "A consent reference holds at most {most} characters.", most=LONGEST_REFERENCE
+        )
 
 
 @transaction.atomic

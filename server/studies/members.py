@@ -9,7 +9,7 @@ from django.utils import timezone
 from ml.messages import Refusal
 from server.accounts.models import User
 from server.accounts.tokens import digest, new_secret
-from server.audit.models import Event, audit
+from server.audit.models import audit
 from server.studies.models import READERS, STAFF, Invitation, Member, Role, Study
 
 INVITATION_LIFETIME = timedelta(days=7)
@@ -33,18 +33,13 @@ def set_roles(study: Study, user: User, roles: Collection[str], by: User | None)
         )
     member, _ = study.members.get_or_create(user=user)
     if Role.LEAD in member.roles and Role.LEAD not in roles:
-        _cancel_invitations(study, user)
+        # A former lead could let themselves back in with a link that they made.
+        study.invitations.filter(by=user).delete()
     member.roles = [role.value for role in Role if role in roles]
     member.blind_as = [role.value for role in READERS if role in {*roles, *member.blind_as}]
     member.save()
     audit(study.pk, by, "member.roles", user=user.pk, roles=member.roles)
     return member
-
-
-def _cancel_invitations(study: Study, maker: User) -> None:
-    """A former lead could let themselves back in with a link that they made."""
-    made = Event.objects.filter(study_id=study.pk, actor=maker, action="invitation.create")
-    study.invitations.filter(pk__in=[event.subject.get("invitation") for event in made]).delete()
 
 
 @transaction.atomic
@@ -67,6 +62,7 @@ def invite(study: Study, roles: Collection[str], note: str, by: User) -> tuple[I
     invitation = study.invitations.create(
         roles=[role.value for role in Role if role in roles],
         note=note,
+        by=by,
         digest=digest(secret),
         expires_at=timezone.now() + INVITATION_LIFETIME,
     )

@@ -55,6 +55,7 @@ class Invitation(models.Model):
     """A link that admits one person, once."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
+    by = models.ForeignKey(User, models.CASCADE, related_name="+")
     roles = models.JSONField()
     note = models.CharField(max_length=200, blank=True)
     digest = models.CharField(max_length=64, unique=True)

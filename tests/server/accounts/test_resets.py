@@ -2,8 +2,9 @@ import pytest
 
 from server.accounts.models import SecondFactor, User
 from server.accounts.tokens import issue_token, token_owner
+from server.accounts.users import change_password
 from server.audit.models import Event
-from tests.server.accounts.browsers import Browser
+from tests.server.accounts.browsers import PASSWORD, Browser
 from tests.server.clinic import Clinic
 from tests.server.exchange.bringing import run
 
@@ -70,3 +71,15 @@ def test_the_second_factor_stays_unless_the_lead_says_otherwise(lead, wang, drop
 def test_the_servers_owner_makes_a_link_for_anyone(wang):
     Clinic("elsewhere").person("Wang", "lead")
     assert use(run("user", "reset", "wang")["link"].lstrip("/")) == 204
+
+
+@pytest.mark.parametrize("route", ["invitations", "members/{user}/reset"])
+def test_a_leads_open_screen_makes_no_link_without_their_password(lead, wang, route):
+    route = f"studies/{lead.member.study.key}/{route.format(user=wang.pk)}"
+    change_password(lead.user, PASSWORD)
+    screen, script = Browser(), Browser()
+    screen.sign_in(lead.user.username)
+    script.credentials(HTTP_AUTHORIZATION=f"Bearer {issue_token(lead.user, 'script')}")
+    tries = [(screen, ""), (screen, "a guess"), (screen, PASSWORD), (script, "")]
+    answers = [who.send(route, roles=["lead"], password=typed) for who, typed in tries]
+    assert [answer.status_code for answer in answers] == [400, 400, 201, 201]
