@@ -13,6 +13,7 @@ from ml.messages import Refusal
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 MOST_ROWS, MOST_COLUMNS = 1_048_576, 16_384
 _CHUNK_BYTES = 2**18
+_START_OF_A_ZIP = b"PK\x03\x04"
 _NARROWEST, _WIDEST = 12, 40
 
 
@@ -32,12 +33,15 @@ def workbook_chunks(sheets: Iterable[Sheet]) -> Iterator[bytes]:
     """The xlsx file in pieces. Rows wait on disk, since a workbook is packed only at its end."""
     from xlsxwriter import Workbook  # Slow to import, and rarely needed.
 
+    # A browser gives up on a download that sends nothing for minutes.
+    yield _START_OF_A_ZIP
     with tempfile.TemporaryDirectory(prefix="glossa-") as scratch:
         path = Path(scratch) / "workbook.xlsx"
         with Workbook(path, {"constant_memory": True, "tmpdir": scratch}) as workbook:
             for sheet in sheets:
                 _fill(workbook, sheet)
         with path.open("rb") as file:
+            file.seek(len(_START_OF_A_ZIP))
             while chunk := file.read(_CHUNK_BYTES):
                 yield chunk
 

@@ -71,11 +71,15 @@ def trace(inside: NDArray[np.bool_]) -> Iterator[Points]:
     """A polygon for each piece of a mask. Its holes hang on it by cuts of no width."""
     import cv2  # Slow to import, and few requests need it.
 
+    if (box := bounds(inside)) is None:
+        return
+    left, top, width, height = map(int, (box.x, box.y, box.width, box.height))
+    cropped = inside[top : top + height, left : left + width].view(np.uint8)
     # OpenCV walks through pixel centers. At twice the size, it passes outside the true ones.
-    doubled = inside.view(np.uint8).repeat(2, axis=0).repeat(2, axis=1)
+    doubled = cv2.resize(cropped, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST)
     contours, links = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    rings = [(as_points(contour) + 0.5) / 2 for contour in contours]
-    parents = links[0, :, 3].tolist() if rings else []
+    rings = [(as_points(contour) + 0.5) / 2 + (left, top) for contour in contours]
+    parents = links[0, :, 3].tolist()
     pieces = {index: [rings[index]] for index, parent in enumerate(parents) if parent < 0}
     for hole, parent in zip(rings, parents, strict=True):
         if parent >= 0:

@@ -23,7 +23,7 @@ from server.studies.models import Member, Role
 from server.studies.studies import find_question
 
 ROLES = (Role.LEAD, Role.RESEARCHER)
-ZIP = "application/zip"
+MEDIA_TYPES = {".zip": "application/zip", ".xlsx": MEDIA_TYPE, ".json": "application/json"}
 
 
 class ExportQuery(serializers.Serializer[Any]):
@@ -76,7 +76,7 @@ class ExportingView(StudyView):
         check_identified(self.member, query["identified"])
         name, key = query.pop("format"), query.pop("question")
         scope = Scope(question=find_question(self.study, key) if key else None, **query)
-        return Export(self.study, self.member, name, scope, one_file=name == "xlsx")
+        return Export(self.study, self.member, name, scope, one_file=WRITERS[name].one_file)
 
 
 class ExportSummaryView(ExportingView):
@@ -91,18 +91,20 @@ class ExportView(ExportingView):
     @allow(*ROLES)
     @extend_schema(
         parameters=[ExportQuery],
-        responses={(200, ZIP, MEDIA_TYPE): OpenApiTypes.BINARY},
+        responses={(200, *MEDIA_TYPES.values()): OpenApiTypes.BINARY},
     )
     def get(self, request: Request, study: str) -> StreamingHttpResponse:
         """Download the photos and labels of the patients who consent to sharing.
 
-        `xlsx` is one workbook, and every other format a zip.
+        `xlsx` and `json` are one file, and every other format a zip.
         """
         export = self.export()
-        suffix, media_type = (".xlsx", MEDIA_TYPE) if export.one_file else (".zip", ZIP)
+        suffix = export.writer.suffix if export.one_file else ".zip"
         disposition = content_disposition_header(True, f"{self.study.key}-{export.format}{suffix}")
         return StreamingHttpResponse(
-            export.chunks(), content_type=media_type, headers={"Content-Disposition": disposition}
+            export.chunks(),
+            content_type=MEDIA_TYPES[suffix],
+            headers={"Content-Disposition": disposition},
         )
 
 

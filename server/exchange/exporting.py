@@ -3,6 +3,7 @@
 import shutil
 import stat
 import tempfile
+import zlib
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -128,7 +129,9 @@ def zipped(files: Files) -> Iterable[bytes]:
     from stream_zip import NO_COMPRESSION_64, ZIP_64, stream_zip  # Slow to import.
 
     now, mode = timezone.localtime(), stat.S_IFREG | 0o600
-    return stream_zip(
+    members = (
         (name, now, mode, NO_COMPRESSION_64 if name.endswith(_PACKED) else ZIP_64, _pieces(content))
         for name, content in files
     )
+    # The default level takes ten times as long, to save a tenth.
+    return stream_zip(members, get_compressobj=lambda: zlib.compressobj(1, wbits=-zlib.MAX_WBITS))

@@ -1,15 +1,14 @@
 """A row of measurements for each photo that may leave, for statistics done elsewhere."""
 
-import io
+import codecs
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 
-from defusedcsv import csv
 from django.db.models import OuterRef
 
 from ml.answers import Boxes, Choice, Kind
-from ml.dataset.tables import ENCODING
+from ml.dataset.tables import encode_rows
 from ml.dataset.workbook import Sheet, workbook_chunks
 from ml.features.survey import Tongue
 from ml.messages import Message, Refusal
@@ -17,7 +16,8 @@ from ml.progress import Progress, Silent
 from ml.reports.document import NOT_A_DEVICE
 from server.analysis.measuring import Measured, Measurer
 from server.exchange.formats.package import patient_cells, patient_columns
-from server.exchange.selection import CONSENSUS, Capacity, Scope, Selection, Shared
+from server.exchange.leaving_answers import CONSENSUS
+from server.exchange.selection import Capacity, Scope, Selection, Shared
 from server.labeling.blinding import has_hidden_case
 from server.patients.models import Purpose
 from server.patients.releases import Release, record_release
@@ -141,7 +141,6 @@ def _rounded(value: float | None) -> float | None:
 
 def _csv_chunks(table: Sheet) -> Iterator[bytes]:
     # Whether a later row holds Chinese is not yet known, so the byte order mark always goes first.
-    yield "".encode(ENCODING)
+    yield codecs.BOM_UTF8
     for row in chain([table.header], table.rows):
-        csv.writer(line := io.StringIO()).writerow(row)
-        yield line.getvalue().encode()
+        yield encode_rows([row])

@@ -1,16 +1,15 @@
 """What of a study may leave it, for one person and in one format, and what stays behind."""
 
 import hashlib
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
-from django.db.models import OuterRef, Q, Value
+from django.db.models import OuterRef
 from django.utils.crypto import salted_hmac
 
-from ml import answers
 from ml.answers import Answer, Kind
 from ml.dataset import provenance
 from ml.dataset.manifest import Manifest, Split
@@ -21,20 +20,22 @@ from ml.progress import Progress, Silent
 from server.datasets.provenance import names_of
 from server.datasets.targets import as_target
 from server.exchange.fitness import Fitness, Unfit
+from server.exchange.leaving_answers import Entry, History, Latest
 from server.exchange.names import export_id
 from server.exchange.parallel import work_ahead
 from server.labeling.blinding import has_hidden_case, hidden_from, visible
-from server.labeling.models import Case, Label, Reading, Seat
-from server.patients.models import Purpose
+from server.labeling.models import Case
+from server.patients.models import Purpose, consents
 from server.photos.models import Photo
 from server.photos.pictures import Size, original, picture
 from server.studies.models import Attribute, Member, Question, Role, Study
 
-CONSENSUS = ""
-"""Stands in place of a reader's name for the final labels."""
-
 _NAME_COLUMN = "original_name"
-_PHOTOS_PER_QUERY = 50
+_PHOTOS_PER_QUERY = 100
+_SHARED_COLUMNS = (
+    *("pk", "name", "storage_id", "width", "height", "device", "patient_id"),
+    *("patient__code", "patient__split", "patient__site", "patient__attributes"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +54,15 @@ class Scope:
 
 @dataclass(frozen=True, slots=True)
 class Capacity:
-    """What a format can hold. One that `needs_all` would show a missing answer as an empty one."""
+    """What a format can hold. One that `needs_all` would show a missing answer as an empty one.
+
+    One with `history` holds every reading, and the others only each reader's latest.
+    """
 
     kinds: Collection[Kind] = tuple(Kind)
     photos: bool = True
     needs_all: bool = False
+    history: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,70 +109,39 @@ class Selection:
         self.study, self.viewer, self.scope, self.capacity = study, viewer, scope, capacity
         self._progress = progress or Silent()
         self._shared = study.photos.consented_to(Purpose.SHARE).order_by("pk")
-        self._cases = Case.objects.filter(study=study).consented_to(Purpose.SHARE)
-        asked = study.questions.select_related("within")
+        self._cases = Case.objects.filter(study=study)
+        self._asked = study.questions.select_related("within")
         if scope.question:
-            asked = asked.filter(pk=scope.question.pk)
+            self._asked = self._asked.filter(pk=scope.question.pk)
             self._cases = self._cases.filter(question=scope.question)
-        self.questions = [question for question in asked if question.kind in capacity.kinds]
-        self._not_held: Counter[str] = Counter()
-        self._unassessed = self._incomplete = 0
-        # For each reader and photo, the row of the answer to each question.
-        self._rows: dict[str, dict[int, dict[str, int]]] = defaultdict(dict)
-        self._find_answers({question.pk: question for question in asked})
+        self._visible = visible(self._cases, viewer).consented_to(Purpose.SHARE)
+        self._given = self._history if scope.readings and capacity.history else self._latest
+        self.questions = [question for question in self._asked if question.kind in capacity.kinds]
         if capacity.needs_all:
-            self._keep_complete()
+            self._latest.keep_complete()
+            self.questions = [one for one in self.questions if one.key in self._latest.keys]
         self._patient_of: dict[int, int] = dict(self._shared.values_list("pk", "patient_id"))
         self._consenting = set(self._patient_of.values())
         if scope.question or capacity.needs_all:
-            answered = set[int]().union(*self._rows.values())
+            answered = self._given.photos()
             self._patient_of = {k: v for k, v in self._patient_of.items() if k in answered}
         hidden = has_hidden_case(viewer, photo__patient=OuterRef("pk"))
         self._veiled = set(study.patients.filter(hidden).values_list("pk", flat=True))
         self.fitness = Fitness(study, self._patient_of.values(), self._veiled)
         self._withdrawn: set[int] = set()
 
-    def _find_answers(self, questions: Mapping[int, Question]) -> None:
-        cases = visible(self._cases, self.viewer)
-        found: Iterable[tuple[str, int, int, int, bool]]
-        if self.scope.readings:
-            readings = Reading.objects.current().filter(seat__case__in=cases)
-            found = (
-                readings.exclude(seat__kind=Seat.Kind.REPEAT)
-                .annotate(unassessed=Q(answer__has_key="cannot_assess"))
-                .order_by("seat__round")
-                .values_list(
-                    "seat__reader__username",
-                    "seat__case__photo_id",
-                    "seat__case__question_id",
-                    "pk",
-                    "unassessed",
-                )
-                .iterator()
-            )
-        else:
-            final = cases.exclude(label=None).annotate(by=Value(CONSENSUS), no=Value(False))
-            found = final.values_list("by", "photo_id", "question_id", "label_id", "no").iterator()
-        for reader, photo_id, question_id, row, unassessed in found:
-            question = questions[question_id]
-            if question.kind not in self.capacity.kinds:
-                self._not_held[question.key] += 1
-            elif unassessed and question.kind != Kind.CHOICE:
-                self._rows.get(reader, {}).get(photo_id, {}).pop(question.key, None)
-                self._unassessed += 1
-            else:
-                self._rows[reader].setdefault(photo_id, {})[question.key] = row
+    @cached_property
+    def _latest(self) -> Latest:
+        kinds = self.capacity.kinds
+        return Latest(self._visible, self._asked, kinds, readings=self.scope.readings)
 
-    def _keep_complete(self) -> None:
-        used = {key for photos in self._rows.values() for keys in photos.values() for key in keys}
-        self.questions = [question for question in self.questions if question.key in used]
-        for reader, photos in self._rows.items():
-            self._rows[reader] = {pk: rows for pk, rows in photos.items() if rows.keys() == used}
-            self._incomplete += len(photos) - len(self._rows[reader])
+    @cached_property
+    def _history(self) -> History:
+        return History(self._visible)
 
     @property
     def readers(self) -> list[str]:
-        return sorted(self._rows) if self.scope.readings else [CONSENSUS]
+        return self._latest.readers
 
     @property
     def with_pictures(self) -> bool:
@@ -198,7 +172,7 @@ class Selection:
 
     @property
     def label_count(self) -> int:
-        return sum(len(rows) for photos in self._rows.values() for rows in photos.values())
+        return self._given.count
 
     @property
     def patient_ids(self) -> list[int]:
@@ -210,7 +184,8 @@ class Selection:
     @cached_property
     def left_out(self) -> list[LeftOut]:
         sees_codes = self.viewer is None or self.viewer.holds([Role.LEAD])
-        patients = self.study.patients.filter(photos__withheld=False).distinct().order_by("pk")
+        refusing = self.study.patients.exclude(consents(Purpose.SHARE))
+        patients = refusing.filter(photos__withheld=False).distinct().order_by("pk")
         return [
             LeftOut(pk, code if sees_codes and not (from_name and pk in self._veiled) else None)
             for pk, code, from_name in patients.values_list("pk", "code", "named_after_photo")
@@ -220,12 +195,12 @@ class Selection:
     @cached_property
     def hidden_count(self) -> int:
         """How many cases the viewer may still read, labeled or not: that is hidden too."""
-        return self._cases.filter(hidden_from(self.viewer)).count()
+        return self._cases.consented_to(Purpose.SHARE).filter(hidden_from(self.viewer)).count()
 
     @cached_property
     def notes(self) -> list[Message]:
         """What the export lacks, and who is not for training. They name nobody, so can travel."""
-        return [*self._notes_on_access(), *self.fitness.notes(), *self._notes_on_answers()]
+        return [*self._notes_on_access(), *self.fitness.notes(), *self._given.notes()]
 
     def _notes_on_access(self) -> Iterator[Message]:
         if count := len(self.left_out):
@@ -239,41 +214,15 @@ class Selection:
                 n=self.hidden_count,
             )
 
-    def _notes_on_answers(self) -> Iterator[Message]:
-        cases = visible(self._cases, self.viewer).filter(question__in=self.questions)
-        if not self.scope.readings and (count := cases.filter(label=None).count()):
-            yield Message(
-                "Only final labels are exported. Cases that are pending, disputed, excluded "
-                "or not assessable: {n}.",
-                n=count,
-            )
-        if self.scope.readings:
-            yield Message(
-                "These are each reader's latest answers. Rulings, labels that were imported as "
-                "final, hidden repeats and earlier answers are not among them."
-            )
-        for key, count in sorted(self._not_held.items()):
-            yield Message("This format cannot hold {key}. Answers left out: {n}.", key=key, n=count)
-        if self._unassessed:
-            yield Message(
-                'A mask or a box cannot say "cannot assess". Readings left out for that: {n}.',
-                n=self._unassessed,
-            )
-        if self._incomplete:
-            yield Message(
-                "Photos left out because they lack the answer to one question, which this format "
-                "would show as nothing there: {n}. Export one question at a time to get them.",
-                n=self._incomplete,
-            )
-
     @cached_property
     def manifest(self) -> Manifest:
         attributes = list(self.study.attributes.all())
         digest = hashlib.sha256()
-        for pk, *facts in self._shared.values_list("pk", "sha256", "patient__split").iterator():
-            if pk in self._patient_of:
-                rows = [sorted(self._rows[reader].get(pk, {}).items()) for reader in self.readers]
-                digest.update(repr((pk, facts, self.readers, rows)).encode())
+        for photo in self._shared.values_list("pk", "sha256", "patient__split").iterator():
+            if photo[0] in self._patient_of:
+                digest.update(repr(photo).encode())
+        for part in self._given.identity():
+            digest.update(part)
         named = [_NAME_COLUMN] if self.scope.identified else []
         return Manifest(
             study=self.study.key,
@@ -299,48 +248,53 @@ class Selection:
     def photos(self) -> Iterator[Shared]:
         """Every photo, without answers."""
         for batch in self._batches(self._patient_of):
-            yield from (self._as_shared(photo, {}) for photo in batch)
+            yield from batch.values()
 
     def answered(self, reader: str, *kinds: Kind, others_too: bool = False) -> Iterator[Shared]:
         """The photos for which a reader has answers of these kinds, and if asked the others."""
         keys = [key for kind in kinds for key in self.keys(kind)]
-        given = self._rows[reader]
-        ids = (pk for pk in self._patient_of if others_too or given.get(pk, {}).keys() & keys)
-        table = Reading.objects if self.scope.readings else Label.objects
-        for batch in self._batches(ids):
-            rows = {
-                photo.pk: {key: row for key in keys if (row := given.get(photo.pk, {}).get(key))}
-                for photo in batch
-            }
-            wanted = [row for by_key in rows.values() for row in by_key.values()]
-            stored = dict(table.filter(pk__in=wanted).values_list("pk", "answer"))
-            for photo in batch:
-                # A row is missing where its patient was erased a moment ago.
-                if all(row in stored for row in rows[photo.pk].values()):
-                    found = {k: answers.from_json(stored[row]) for k, row in rows[photo.pk].items()}
-                    yield self._as_shared(photo, found)
+        answered = self._latest.photos_of(reader, keys)
+        for batch in self._batches(pk for pk in self._patient_of if others_too or pk in answered):
+            for pk, given in self._latest.of(batch, reader, keys).items():
+                yield replace(batch[pk], answers=given)
+
+    def histories(self) -> Iterator[tuple[Shared, list[Entry]]]:
+        """Every photo, with all of its readings."""
+        for batch in self._batches(self._patient_of):
+            for pk, entries in self._history.of(list(batch)).items():
+                yield batch[pk], entries
 
     def pictures(self) -> Iterator[tuple[Shared, bytes]]:
         """The slow part of an export, so consent is asked once more as each is ready."""
-        batches = self._batches(self._patient_of if self.with_pictures else ())
-        photos = (photo for batch in batches for photo in batch)
-        for done, (photo, encoding) in enumerate(work_ahead(self._picture, photos)):
+        photos = (
+            (batch[photo.pk], photo)
+            for batch in self._batches(self._patient_of if self.with_pictures else ())
+            for photo in Photo.objects.filter(pk__in=batch).order_by("pk")
+        )
+        encodings = work_ahead(lambda both: self._picture(both[1]), photos)
+        for done, ((shared, photo), encoding) in enumerate(encodings):
             step = Message("Photo {number} of {count}", number=done + 1, count=self.photo_count)
             self._progress.advance(done / self.photo_count, step)
             encoding.exception()  # Waits, and lets the files of an erased photo be missing.
             if self._shared.filter(pk=photo.pk).exists():
-                yield self._as_shared(photo, {}), encoding.result()
+                yield shared, encoding.result()
             else:
                 self._withdrawn.add(photo.pk)
 
-    def _batches(self, ids: Iterable[int]) -> Iterator[list[Photo]]:
+    def _batches(self, ids: Iterable[int]) -> Iterator[dict[int, Shared]]:
         """A photo that is left out once stays out, so that no label comes without its photo."""
         remaining = (pk for pk in ids if pk not in self._withdrawn)
+        # By id alone: told the study too, SQLite would go through all of its photos.
+        photos = Photo.objects.consented_to(Purpose.SHARE).order_by("pk")
+        rows = photos.values_list(*_SHARED_COLUMNS, named=True)
         while some := list(islice(remaining, _PHOTOS_PER_QUERY)):
-            found = self._shared.filter(pk__in=some).select_related("patient")
             # The export is on record with its patients: a photo that was given to another stays.
-            batch = [photo for photo in found if photo.patient_id == self._patient_of[photo.pk]]
-            self._withdrawn.update({*some} - {photo.pk for photo in batch})
+            batch = {
+                row.pk: self._as_shared(row)
+                for row in rows.filter(pk__in=some)
+                if row.patient_id == self._patient_of[row.pk]
+            }
+            self._withdrawn.update({*some} - batch.keys())
             yield batch
 
     def _picture(self, photo: Photo) -> bytes:
@@ -348,26 +302,25 @@ class Selection:
             return picture(photo, Size.FULL)
         return encode_png(decode_photo(original(photo)))
 
-    def _as_shared(self, photo: Photo, given: Mapping[str, Answer]) -> Shared:
-        patient = photo.patient
-        veiled = patient.pk in self._veiled
+    def _as_shared(self, row: Any) -> Shared:
+        veiled = row.patient_id in self._veiled
         named = self.scope.identified and not veiled
         return Shared(
-            number=photo.pk,
-            id=export_id(photo.pk, photo.storage_id),
-            width=photo.width,
-            height=photo.height,
-            patient=patient.code if named else pseudonym(self.study, patient.pk),
-            patient_id=patient.pk,
-            device=photo.device,
-            split=Split(patient.split),
-            site="" if veiled else patient.site,
+            number=row.pk,
+            id=export_id(row.pk, row.storage_id),
+            width=row.width,
+            height=row.height,
+            patient=row.patient__code if named else pseudonym(self.study, row.patient_id),
+            patient_id=row.patient_id,
+            device=row.device,
+            split=Split(row.patient__split),
+            site="" if veiled else row.patient__site,
             attributes={
-                **({} if veiled else patient.attributes),
-                **({_NAME_COLUMN: photo.name} if named else {}),
+                **({} if veiled else row.patient__attributes),
+                **({_NAME_COLUMN: row.name} if named else {}),
             },
-            answers=given,
-            unfit=self.fitness.unfit.get(patient.pk),
+            answers={},
+            unfit=self.fitness.unfit.get(row.patient_id),
         )
 
 

@@ -10,6 +10,7 @@ from server.exchange.formats import (
     coco,
     cvat,
     folder,
+    glossa_json,
     label_studio,
     labelme,
     masks,
@@ -30,15 +31,20 @@ class Reader:
 
 @dataclass(frozen=True, slots=True)
 class Writer:
-    """`suffix` is that of its first file, where that one is of use by itself."""
+    """`suffix` is that of its first file, where that one is of use by itself.
+
+    A format of `one_file` has no other.
+    """
 
     write: Callable[[Selection], Files]
     capacity: Capacity
     suffix: str = ""
+    one_file: bool = False
 
 
 # Unless a format is named, the first that recognizes the files reads them.
 READERS = {
+    "json": Reader(glossa_json.recognizes, glossa_json.read),
     "label-studio": Reader(label_studio.recognizes, label_studio.read),
     "labelme": Reader(labelme.recognizes, labelme.read),
     "coco": Reader(coco.recognizes, coco.read),
@@ -62,7 +68,8 @@ WRITERS = {
     "yolo-seg": Writer(yolo.write, Capacity([Kind.MASK], needs_all=True)),
     "masks": Writer(masks.write, Capacity([Kind.MASK])),
     "csv": Writer(table.write_csv, _TABLES, ".csv"),
-    "xlsx": Writer(table.write_xlsx, _TABLES, ".xlsx"),
+    "xlsx": Writer(table.write_xlsx, _TABLES, ".xlsx", one_file=True),
+    "json": Writer(glossa_json.write, Capacity(photos=False, history=True), ".json", one_file=True),
 }
 
 

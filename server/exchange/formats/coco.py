@@ -6,8 +6,8 @@ and nothing there" is its `neg_category_ids`, as in LVIS.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import astuple, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from typing import Any
@@ -17,11 +17,18 @@ from msgspec import Raw, Struct
 from numpy.typing import NDArray
 
 from ml.answers import Answer, Box, Boxes, Kind, Mask
-from ml.imaging.polygons import Points, as_points, bounds
+from ml.imaging.polygons import Points, as_points
+from ml.imaging.runs import row_span, transposed
 from ml.messages import Refusal
 from server.exchange.claims import Claims, Size, Wanted
 from server.exchange.documents import Signature, damaged, parse_json, read_json
-from server.exchange.formats.package import Files, description_files, photo_files, reader_folder
+from server.exchange.formats.package import (
+    Files,
+    description_files,
+    json_array,
+    photo_files,
+    reader_folder,
+)
 from server.exchange.formats.pages import Found, Offered, read_pages
 from server.exchange.formats.table import option_key
 from server.exchange.marks import Bitmap, Mark, Page, run_pixels, stated_size
@@ -34,6 +41,7 @@ recognizes = _SIGNATURE.found_in
 # Of each character of packed counts: five bits of a number, the highest also being its sign.
 _DIGIT, _SIGN, _MORE, _ZERO = 0x1F, 0x10, 0x20, 48
 _LONGEST_NUMBER = 40
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
 
 
 class RunLengths(Struct):
@@ -166,16 +174,15 @@ def _unpack(text: str) -> list[int]:
     return runs
 
 
-def _pack(runs: tuple[int, ...]) -> str:
+def _pack(runs: Sequence[int]) -> str:
     """From the fourth on, a run is stored as its difference from the one before the last."""
-    codes = bytearray()
-    for index, run in enumerate(runs):
-        number = run - (runs[index - 2] if index > 2 else 0)
-        while not -_SIGN <= number < _SIGN:
-            codes.append(_ZERO + (number & _DIGIT | _MORE))
-            number >>= 5
-        codes.append(_ZERO + (number & _DIGIT))
-    return codes.decode()
+    numbers = np.array(runs)
+    numbers[3:] = numbers[3:] - numbers[1:-2]
+    rests = numbers[:, None] >> np.arange(0, _LONGEST_NUMBER, 5)
+    more = (rests < -_SIGN) | (rests >= _SIGN)
+    needed = np.roll(more, 1, axis=1)
+    needed[:, 0] = True
+    return bytes((_ZERO + (rests & _DIGIT) + _MORE * more)[needed].astype(np.uint8)).decode()
 
 
 def write(selection: Selection) -> Files:
@@ -200,8 +207,9 @@ def _document(selection: Selection, reader: str) -> Iterator[bytes]:
         for one in _shapes(answer)
     )
     yield b'{"info":%b,"licenses":[],"categories":%b' % (_encode(info), _encode(categories))
-    yield from _array(b"images", (_image(p, selection.picture_suffix, ids) for p in described))
-    yield from _array(b"annotations", annotations)
+    images = (_image(photo, selection.picture_suffix, ids) for photo in described)
+    yield from json_array("images", map(_encode, images))
+    yield from json_array("annotations", map(_encode, annotations))
     yield b"}\n"
 
 
@@ -222,24 +230,24 @@ def _image(photo: Shared, suffix: str, ids: Mapping[str, int]) -> dict[str, obje
 def _shapes(answer: Answer) -> Iterator[dict[str, object]]:
     if isinstance(answer, Boxes):
         for box in answer.boxes:
-            yield {"bbox": astuple(box), "area": box.width * box.height, "segmentation": []}
+            yield {"bbox": _sides(box), "area": box.width * box.height, "segmentation": []}
     elif isinstance(answer, Mask):
-        inside = answer.to_array()
-        counts = _pack(Mask.from_array(inside.T).runs)
+        by_column = transposed(answer)
+        (top, bottom), (left, right) = row_span(answer), row_span(by_column)
         yield {
-            "bbox": astuple(bounds(inside) or Box(0, 0, 0, 0)),
+            "bbox": (left, top, right - left, bottom - top),
             "area": answer.area,
-            "segmentation": {"size": inside.shape, "counts": counts},
+            "segmentation": {
+                "size": (answer.height, answer.width),
+                "counts": _pack(by_column.runs),
+            },
         }
 
 
-def _array(name: bytes, entries: Iterable[object]) -> Iterator[bytes]:
-    yield b',\n"%b":[' % name
-    for index, entry in enumerate(entries):
-        yield (b",\n" if index else b"\n") + _encode(entry)
-    yield b"]"
+def _sides(box: Box) -> tuple[float, ...]:
+    return box.x, box.y, box.width, box.height
 
 
 def _encode(value: object) -> bytes:
     """In ASCII: pycocotools opens the file in the system's encoding."""
-    return json.dumps(value, separators=(",", ":")).encode()
+    return _ENCODER.encode(value).encode()

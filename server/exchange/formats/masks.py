@@ -21,6 +21,7 @@ from server.exchange.formats.package import (
     reader_folder,
 )
 from server.exchange.names import is_export_id, without_suffix
+from server.exchange.parallel import work_ahead
 from server.exchange.selection import Selection
 from server.exchange.sources import Source
 from server.exchange.tables import located
@@ -74,9 +75,12 @@ def write(selection: Selection) -> Files:
 
 
 def mask_files(selection: Selection) -> Files:
-    for reader in selection.readers:
-        for photo in selection.answered(reader, Kind.MASK):
-            for key, mask in photo.answers.items():
-                assert isinstance(mask, Mask)
-                name = f"{reader_folder(reader)}masks/{key}/{photo.id}.png"
-                yield name, encode_mask(mask.to_array())
+    masks = (
+        (f"{reader_folder(reader)}masks/{key}/{photo.id}.png", mask)
+        for reader in selection.readers
+        for photo in selection.answered(reader, Kind.MASK)
+        for key, mask in photo.answers.items()
+        if isinstance(mask, Mask)
+    )
+    for (name, _), encoding in work_ahead(lambda named: encode_mask(named[1].to_array()), masks):
+        yield name, encoding.result()

@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from urllib.parse import quote, unquote
 
-from ml.dataset.tables import encode_table
+from ml.dataset.tables import table_chunks
 from ml.dataset.workbook import Sheet
 from ml.dataset.write import PATIENT_COLUMNS
 from ml.messages import Message, Refusal
@@ -20,6 +21,7 @@ Files = Iterator[tuple[str, bytes | Iterable[bytes]]]
 
 MANIFEST, PATIENTS, EXTRAS = "manifest.json", "patients.csv", "photos.json"
 PHOTO_FOLDERS = ("photos", "images")
+_ENTRIES_A_CHUNK = 50
 _UNSAFE_IN_A_PATH = re.compile(r"[^\w@.-]|^\.|\.$")
 _READER_FOLDER = re.compile(r"(?:^|/)readers/([^/]+)/")
 
@@ -58,10 +60,20 @@ def patient_sheet(selection: Selection) -> Sheet:
 def description_files(selection: Selection) -> Files:
     """The manifest comes last, so an export that has one is whole."""
     patients = patient_sheet(selection)
-    yield PATIENTS, encode_table(patients.header, patients.rows)
+    yield PATIENTS, table_chunks(patients.header, patients.rows)
     manifest = selection.manifest.to_json()
     manifest["notes"]["photos_withdrawn_while_exporting"] = selection.withdrawn
     yield MANIFEST, json.dumps(manifest, indent=2, ensure_ascii=False).encode()
+
+
+def json_array(name: str, entries: Iterable[bytes]) -> Iterator[bytes]:
+    """A further member of a JSON object, with each entry on a line."""
+    yield b',\n"%b":[' % name.encode()
+    remaining, separator = iter(entries), b"\n"
+    while some := list(islice(remaining, _ENTRIES_A_CHUNK)):
+        yield separator + b",\n".join(some)
+        separator = b",\n"
+    yield b"]"
 
 
 def is_description(file: Source) -> bool:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple
 from functools import partial
+from operator import attrgetter
 
 from ml.answers import Answer, Box, Boxes, CannotAssess, Choice, Kind
-from ml.dataset.tables import encode_table
+from ml.dataset.tables import table_chunks
 from ml.dataset.workbook import Sheet, workbook_chunks
 from ml.dataset.write import BOX_COLUMNS
 from ml.messages import Refusal
@@ -30,6 +30,7 @@ from server.studies.definition import CANNOT_ASSESS
 from server.studies.models import Question
 
 _OWN_COLUMNS = ("photo", "question", "reader", "confidence")
+_box_cells = attrgetter(*BOX_COLUMNS)
 
 
 def recognizes(files: list[Source]) -> bool:
@@ -174,7 +175,7 @@ def write_xlsx(selection: Selection) -> Files:
 
 
 def csv_files(sheets: Iterable[Sheet]) -> Files:
-    return ((f"{sheet.name}.csv", encode_table(sheet.header, sheet.rows)) for sheet in sheets)
+    return ((f"{sheet.name}.csv", table_chunks(sheet.header, sheet.rows)) for sheet in sheets)
 
 
 def _sheets_for_analysis(selection: Selection) -> Iterator[Sheet]:
@@ -199,7 +200,7 @@ def box_sheet(selection: Selection, facts: Sequence[str] = ()) -> Sheet:
     def rows(photo: Shared) -> Iterator[Sequence[object]]:
         for key, answer in photo.answers.items():
             assert isinstance(answer, Boxes)
-            for cells in [astuple(box) for box in answer.boxes] or [(None,) * len(BOX_COLUMNS)]:
+            for cells in [*map(_box_cells, answer.boxes)] or [(None,) * len(BOX_COLUMNS)]:
                 yield [key, *cells]
 
     return _sheet(selection, "boxes", Kind.BOXES, ["question", *BOX_COLUMNS], rows, facts)

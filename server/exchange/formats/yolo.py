@@ -132,4 +132,4 @@ def _shares(photo: Shared, answer: Answer) -> Iterator[str]:
             yield " ".join(f"{share:.12f}" for share in shares.flat)
     elif isinstance(answer, Mask):
         for polygon in trace(answer.to_array()):
-            yield " ".join(f"{share:.6f}" for share in (polygon / size).flat)
+            yield " ".join(["%.6f"] * polygon.size) % tuple((polygon / size).ravel().tolist())

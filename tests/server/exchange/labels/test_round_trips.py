@@ -29,6 +29,7 @@ PLAIN = {"tongue": rectangle(3, 4, 20, 30), "fissures": boxes(), "color": choice
 HOLDS = {
     "folder": set(FULL),
     "coco": set(FULL),
+    "json": set(FULL),
     "yolo": {"fissures"},
     "yolo-seg": {"tongue"},
     "masks": {"tongue"},
@@ -143,7 +144,7 @@ def test_codes_and_notes_stay_text_in_a_workbook(db):
     ]
 
 
-@pytest.mark.parametrize("form", sorted(HOLDS.keys() - {"xlsx"}))
+@pytest.mark.parametrize("form", sorted(HOLDS.keys() - {"xlsx", "json"}))
 def test_no_format_gives_names_or_codes_unasked(clinic, lead, photos, form):
     with zipfile.ZipFile(io.BytesIO(lead.get("export", format=form))) as archive:
         texts = [archive.read(name) for name in archive.namelist() if not name.endswith(".png")]
