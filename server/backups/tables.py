@@ -14,6 +14,8 @@ from django.apps import apps
 from django.db import connection, models
 from django.db.models.functions import Cast
 
+from server.config.json_text import JSONText
+
 Table = type[models.Model]
 
 LEFT_OUT = {
@@ -43,7 +45,9 @@ def fields_of(table: Table) -> dict[str, "models.Field[Any, Any]"]:
 def dump(table: Table) -> Iterator[bytes]:
     fields = fields_of(table).values()
     values = [
-        Cast(field.name, models.TextField()) if isinstance(field, models.JSONField) else field.name
+        Cast(field.name, models.TextField())
+        if isinstance(field, models.JSONField | JSONText)
+        else field.name
         for field in fields
     ]
     has_bytes = any(isinstance(field, models.BinaryField) for field in fields)
