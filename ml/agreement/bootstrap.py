@@ -1,8 +1,11 @@
 """95% intervals from resampling whole patients, for any statistic that is a function of sums."""
 
+from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from statistics import NormalDist
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,9 +45,16 @@ class Bootstrap:
         """`informative` marks the rows whose patients count as the sample size. By default, all."""
         distinct, patient_of = np.unique(patients, return_inverse=True)
         self.n = len(distinct if informative is None else np.unique(patients[informative]))
+        self._patients = patients
         self._blocks = min(len(distinct), MAX_BLOCKS)
         dealt = np.random.default_rng(SEED).permutation(len(distinct)) % MAX_BLOCKS
         self._block_of = dealt[patient_of]
+
+    def informed_by(self, rows: NDArray[np.bool_]) -> Self:
+        """The same resamples, for a statistic of which only the marked rows say anything."""
+        narrowed = copy(self)
+        narrowed.n = len(np.unique(self._patients[rows]))
+        return narrowed
 
     def sum(self, values: NDArray[np.generic]) -> Floats:
         """Sum (rows,) to (samples,), or (rows, columns) to (samples, columns)."""
@@ -57,6 +67,10 @@ class Bootstrap:
         """How many rows fall in each of `size` categories, as (samples, size)."""
         counts = np.bincount(self._block_of * size + categories, minlength=self._blocks * size)
         return _multiplicities(self._blocks) @ counts.reshape(self._blocks, size)
+
+    def weights(self) -> Iterator[Floats]:
+        """How often each row counts in each sample, one sample at a time."""
+        return (each[self._block_of] for each in _multiplicities(self._blocks))
 
     def figure(self, statistic: Floats) -> Figure:
         """The bias-corrected and accelerated (BCa) interval, widened for small samples."""

@@ -7,6 +7,7 @@ reading says nothing about agreement, but counts toward how common each option i
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ml.agreement.bootstrap import Bootstrap, Figure, Floats, ratio
 from ml.agreement.ratings import Ratings
@@ -57,7 +58,7 @@ def choice_agreement(ratings: Ratings) -> ChoiceAgreement:
     chosen = ratio(bootstrap.sum(counts * compared / readers), items)
     pairable = bootstrap.sum(counts * compared)
 
-    observed = both.sum(axis=1)
+    observed, picked = both.sum(axis=1), (counts > 0) & compared
     return ChoiceAgreement(
         items=int(compared.sum()),
         readings=int(readers[compared].sum()),
@@ -69,7 +70,14 @@ def choice_agreement(ratings: Ratings) -> ChoiceAgreement:
             _ordinal_alpha(bootstrap, counts, partners, pairable) if ratings.ordered else None
         ),
         options=tuple(
-            _option(bootstrap, option, shares[:, index], chosen[:, index], both[:, index])
+            _option(
+                bootstrap,
+                option,
+                shares[:, index],
+                chosen[:, index],
+                both[:, index],
+                picked[:, index],
+            )
             for index, option in enumerate(ratings.options)
         ),
     )
@@ -106,9 +114,17 @@ def _ordinal_alpha(
 
 
 def _option(
-    bootstrap: Bootstrap, option: str, share: Floats, chosen: Floats, both: Floats
+    bootstrap: Bootstrap,
+    option: str,
+    share: Floats,
+    chosen: Floats,
+    both: Floats,
+    picked: NDArray[np.bool_],
 ) -> OptionAgreement:
-    """Of two readers of an item, the first picks the option with chance `chosen`; `both` do."""
+    """Of two readers of an item, the first picks the option with chance `chosen`; `both` do.
+
+    `picked` marks the compared items on which anybody did.
+    """
     if bootstrap.n >= 2 and not chosen[0]:
         unused = Figure(None, Message("Nobody chose this option where readers can be compared."))
         return OptionAgreement(option, bootstrap.coefficient(share), unused, unused, unused)
@@ -117,7 +133,7 @@ def _option(
     return OptionAgreement(
         option,
         bootstrap.coefficient(share),
-        bootstrap.coefficient(ratio(both, chosen)),
+        bootstrap.informed_by(picked).coefficient(ratio(both, chosen)),
         _fleiss_kappa(bootstrap, observed, shares),
         _gwet_ac1(bootstrap, observed, shares),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,7 @@ from ml.agreement.overlap import boxes_overlap, dice
 from ml.answers import Answer, Boxes, Mask
 
 
-@dataclass(frozen=True, slots=True)
-class Overlap:
+class Overlap(NamedTuple):
     """Two drawings of one photo, compared."""
 
     dice: float

@@ -1,18 +1,21 @@
 """The dashboard: agreement, reader quality, a second opinion and progress."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
+from django.utils.translation import get_language
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from ml.agreement.bootstrap import Figure
 from server.api.imports import MessageField
-from server.api.parsing import parsed
+from server.api.parsing import parsed, presented
+from server.api.rendering import JSONRenderer
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
 from server.labeling.dashboard.agreement import basis, question_agreement
@@ -21,6 +24,7 @@ from server.labeling.dashboard.opinion import second_opinion
 from server.labeling.dashboard.progress import study_progress
 from server.labeling.dashboard.readers import reader_quality
 from server.labeling.dashboard.scope import Scope, Subset
+from server.labeling.dashboard.snapshots import last_snapshot, work_out
 from server.labeling.dashboard.statistics import Statistic, flattened
 from server.labeling.dashboard.table import paper_table
 from server.labeling.models import Status
@@ -162,7 +166,8 @@ class QuestionProgressSerializer(serializers.Serializer[Any]):
     readings_left = serializers.IntegerField(help_text="An estimate.")
     readings_per_day = serializers.FloatField(help_text="Over the last two weeks.")
     expected_finish = serializers.DateField(
-        allow_null=True, help_text="Null when done, when nobody is reading, or with hidden photos."
+        allow_null=True,
+        help_text="Null when done, with few recent readings, or with hidden photos.",
     )
     stuck = serializers.IntegerField(help_text="Waiting, though all have read or skipped them.")
     warnings = serializers.ListField(child=MessageField())
@@ -182,27 +187,64 @@ class MethodQuery(SubsetQuery):
     )
 
 
+class SnapshotQuery(serializers.Serializer[Any]):
+    snapshot = serializers.BooleanField(
+        default=False,
+        help_text="Take a large study's figures as they were last worked out, if they are kept.",
+    )
+
+
+AS_OF = "Glossa-As-Of"
+_SNAPSHOT: list[Any] = [
+    SnapshotQuery,
+    OpenApiParameter(
+        AS_OF,
+        OpenApiTypes.DATETIME,
+        OpenApiParameter.HEADER,
+        description="Only with a snapshot: when it was made.",
+        response=True,
+    ),
+]
+
+
 def _download(table: bytes, name: str) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(table, "text/csv; charset=utf-8", headers=headers)
 
 
-class _QuestionView(StudyView):
-    @property
+class _DashboardView(StudyView):
+    def figures(self, name: str, present: Callable[[], object]) -> HttpResponse:
+        """What `present` gives, or its snapshot if that is asked for and there is one."""
+        name = f"{name} in {get_language()}"
+        wants_snapshot = parsed(SnapshotQuery, self.request.query_params)["snapshot"]
+        if wants_snapshot and (last := last_snapshot(self.member, name)):
+            headers = {AS_OF: last.made_at.isoformat()}
+            return HttpResponse(last.figures, "application/json", headers=headers)
+        text = work_out(self.member, name, lambda: JSONRenderer().render(present()).decode())
+        return HttpResponse(text, "application/json")
+
+
+class _QuestionView(_DashboardView):
+    @cached_property
     def scope(self) -> Scope:
         subset = Subset(parsed(SubsetQuery, self.request.query_params)["subset"])
         return Scope(self.question(self.kwargs["question"]), self.member, subset)
 
+    def figures(self, name: str, present: Callable[[], object]) -> HttpResponse:
+        return super().figures(f"{name} of {self.scope.question.pk}, {self.scope.subset}", present)
+
 
 class AgreementView(_QuestionView):
     @allow(*ROLES)
-    @extend_schema(parameters=[SubsetQuery], responses=AgreementSerializer)
-    def get(self, request: Request, study: str, question: str) -> Response:
+    @extend_schema(parameters=[SubsetQuery, *_SNAPSHOT], responses=AgreementSerializer)
+    def get(self, request: Request, study: str, question: str) -> HttpResponse:
         """How well the readers agree: overall, per option and per pair."""
-        scope = self.scope
-        found = question_agreement(scope)
+        return self.figures("agreement", self._present)
+
+    def _present(self) -> object:
+        found = question_agreement(self.scope)
         body = {
-            "basis": basis(scope),
+            "basis": basis(self.scope),
             "overall": found.overall,
             "options": [{"option": key, "figures": one} for key, one in found.options.items()],
             "pairs": [
@@ -210,7 +252,7 @@ class AgreementView(_QuestionView):
                 for readers, pair in found.pairs.items()
             ],
         }
-        return Response(AgreementSerializer(body).data)
+        return presented(AgreementSerializer, body)
 
 
 class AgreementTableView(_QuestionView):
@@ -218,8 +260,7 @@ class AgreementTableView(_QuestionView):
     @extend_schema(parameters=[SubsetQuery], responses=_CSV)
     def get(self, request: Request, study: str, question: str) -> HttpResponse:
         """The same figures as a CSV file for a paper."""
-        scope = self.scope
-        table = paper_table(question_agreement(scope), basis(scope).notes(), say)
+        table = paper_table(question_agreement(self.scope), basis(self.scope).notes(), say)
         return _download(table, f"{study}-{question}-agreement.csv")
 
 
@@ -240,29 +281,37 @@ class LikeliestAnswersView(_QuestionView):
 
 class ReaderQualityView(_QuestionView):
     @allow(*ROLES)
-    @extend_schema(parameters=[SubsetQuery], responses=ReaderQualitiesSerializer)
-    def get(self, request: Request, study: str, question: str) -> Response:
+    @extend_schema(parameters=[SubsetQuery, *_SNAPSHOT], responses=ReaderQualitiesSerializer)
+    def get(self, request: Request, study: str, question: str) -> HttpResponse:
         """Each reader's confusion table, pace, drift and hidden checks."""
-        scope = self.scope
-        body = {"hidden": scope.hidden(), "readers": reader_quality(scope)}
-        return Response(ReaderQualitiesSerializer(body).data)
+        return self.figures("readers", self._present)
+
+    def _present(self) -> object:
+        body = {"hidden": self.scope.hidden(), "readers": reader_quality(self.scope)}
+        return presented(ReaderQualitiesSerializer, body)
 
 
 class SecondOpinionView(_QuestionView):
     @allow(*ROLES)
-    @extend_schema(parameters=[SubsetQuery], responses=SecondOpinionSerializer)
-    def get(self, request: Request, study: str, question: str) -> Response:
+    @extend_schema(parameters=[SubsetQuery, *_SNAPSHOT], responses=SecondOpinionSerializer)
+    def get(self, request: Request, study: str, question: str) -> HttpResponse:
         """Final labels that Dawid-Skene finds unlikely, given each reader's habits."""
-        return Response(SecondOpinionSerializer(second_opinion(self.scope)).data)
+        return self.figures("second opinion", self._present)
+
+    def _present(self) -> object:
+        return presented(SecondOpinionSerializer, second_opinion(self.scope))
 
 
-class ProgressView(StudyView):
+class ProgressView(_DashboardView):
     @allow(*STAFF)
-    @extend_schema(responses=QuestionProgressSerializer(many=True))
-    def get(self, request: Request, study: str) -> Response:
+    @extend_schema(parameters=_SNAPSHOT, responses=QuestionProgressSerializer(many=True))
+    def get(self, request: Request, study: str) -> HttpResponse:
         """How far each question has come."""
+        return self.figures("progress", self._present)
+
+    def _present(self) -> object:
         found = study_progress(self.study, self.member)
-        return Response(QuestionProgressSerializer(found, many=True).data)
+        return [presented(QuestionProgressSerializer, one) for one in found]
 
 
 _AGREEMENT = "questions/<key:question>/agreement"

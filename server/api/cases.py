@@ -1,5 +1,6 @@
 """Cases: their record, adjudicating them, revealing them and marking them."""
 
+from functools import partial
 from typing import Any
 
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -8,8 +9,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from server.api.answers import AnswerSerializer, ProposalSerializer
-from server.api.paging import PageQuery, page_of, page_response
-from server.api.parsing import parsed
+from server.api.paging import PageQuery, filters_of, page_of, page_response
+from server.api.parsing import LARGEST_ID, parsed
 from server.api.views import StudyView, allow, study_path
 from server.labeling import browsing
 from server.labeling.adjudication import Ruling, adjudicate
@@ -27,7 +28,14 @@ class SketchField(serializers.JSONField):
     pass
 
 
-class CaseSerializer(serializers.Serializer[Any]):
+class RowSerializer(serializers.Serializer[Any]):
+    """Describes a dataclass that has these very fields, and leaves it to the renderer."""
+
+    def to_representation(self, instance: Any) -> Any:
+        return instance
+
+
+class CaseSerializer(RowSerializer):
     """One question on one photo. While one may still read it, it is hidden and has no status."""
 
     id = serializers.IntegerField()
@@ -35,9 +43,8 @@ class CaseSerializer(serializers.Serializer[Any]):
     question = serializers.CharField()
     hidden = serializers.BooleanField()
     status = serializers.ChoiceField(Status.values, allow_null=True)
-    choice = serializers.CharField(source="label.choice", allow_null=True, allow_blank=True)
+    choice = serializers.CharField(allow_null=True, allow_blank=True)
     sketch = SketchField(
-        source="label.sketch",
         allow_null=True,
         help_text="The final mask or boxes as rough polygons, in photo pixels.",
     )
@@ -104,26 +111,26 @@ class CasesView(StudyView):
         question = serializers.CharField(required=False)
         status = serializers.ListField(child=serializers.ChoiceField(Status.values), required=False)
         marked = serializers.ChoiceField(["sampled", "reference", "example"], required=False)
+        stuck = serializers.BooleanField(
+            required=False, help_text="Only those that wait, though all have read or skipped them."
+        )
+        after = serializers.IntegerField(
+            required=False, min_value=1, max_value=LARGEST_ID, help_text="A case's id."
+        )
+        before = serializers.IntegerField(
+            required=False,
+            min_value=1,
+            max_value=LARGEST_ID,
+            help_text="A case's id. The list is then newest first.",
+        )
 
     @allow(*STAFF)
     @extend_schema(parameters=[CaseQuery], responses=page_of(CaseSerializer))
     def get(self, request: Request, study: str) -> Response:
         """The cases that are not hidden, oldest first. `status=disputed` lists the disputes."""
         query = parsed(self.CaseQuery, request.query_params)
-        questions = self.study.questions.filter(retired=False)
-        if "question" in query:
-            questions = self.study.questions.filter(key=query["question"])
-        found = browsing.cases(self.member).filter(question__in=questions).order_by("pk")
-        if query.get("status"):
-            found = found.filter(status__in=query["status"])
-        if "marked" in query:
-            found = found.filter(**{query["marked"]: True})
-
-        def rows(page: list[Case]) -> list[browsing.CaseRow]:
-            chosen = Case.objects.filter(pk__in=[case.pk for case in page]).order_by("pk")
-            return browsing.case_rows(self.member, chosen)
-
-        return page_response(found.only("pk", "study_id"), query, CaseSerializer, rows)
+        found = browsing.case_ids(self.member, **filters_of(query))
+        return page_response(found, query, CaseSerializer, partial(browsing.case_rows, self.member))
 
 
 class CaseResource(StudyView):

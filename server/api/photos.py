@@ -1,5 +1,6 @@
 """The photo browser."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
@@ -8,8 +9,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from server.api.cases import CaseSerializer
-from server.api.paging import PageQuery, page_of, page_response
+from server.api.cases import CaseSerializer, RowSerializer
+from server.api.paging import PageQuery, filters_of, page_of, page_response
 from server.api.parsing import LARGEST_ID, parsed
 from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.views import StudyView, allow, study_path
@@ -21,7 +22,7 @@ from server.photos.pictures import picture
 from server.studies.models import STAFF
 
 
-class PhotoSerializer(serializers.Serializer[Any]):
+class PhotoSerializer(RowSerializer):
     """Name, patient and device are null while one may still read any of the photo's cases."""
 
     class PhotoPatientSerializer(serializers.Serializer[Any]):
@@ -57,25 +58,29 @@ class PhotosView(StudyView):
         lacks = serializers.ChoiceField(
             Purpose.values, required=False, help_text="Only those without this consent."
         )
+        before = serializers.IntegerField(
+            required=False,
+            min_value=1,
+            max_value=LARGEST_ID,
+            help_text="A photo's id. The last of a page gives the next, at the cost of the first.",
+        )
 
     @allow(*STAFF)
     @extend_schema(parameters=[PhotoQuery], responses=page_of(PhotoSerializer))
     def get(self, request: Request, study: str) -> Response:
         """Photos with their labels, newest first."""
         query = parsed(self.PhotoQuery, request.query_params)
-        filters = {name: value for name, value in query.items() if not name.startswith("page")}
-        found = browsing.photos(self.member, **filters)
-        return page_response(
-            found, query, PhotoSerializer, lambda page: browsing.photo_rows(self.member, page)
-        )
+        found = browsing.photo_ids(self.member, **filters_of(query))
+        rows = partial(browsing.photo_rows, self.member)
+        return page_response(found, query, PhotoSerializer, rows)
 
 
 class PhotoView(StudyView):
     @allow(*STAFF)
     @extend_schema(responses=PhotoSerializer)
     def get(self, request: Request, study: str, photo: int) -> Response:
-        (row,) = browsing.photo_rows(self.member, [browsing.photos(self.member).get(pk=photo)])
-        return Response(PhotoSerializer(row).data)
+        (row,) = browsing.photo_rows(self.member, [browsing.photo_ids(self.member).get(pk=photo)])
+        return Response(row)
 
 
 class PhotoPictureView(StudyView):

@@ -1,7 +1,12 @@
 """Photos, patients, cases and notes as a member may see them: blinded, and within consent."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from django.db.models import (
@@ -13,25 +18,29 @@ from django.db.models import (
     QuerySet,
     prefetch_related_objects,
 )
+from django.db.models.functions import Coalesce
 
 from ml import answers
 from ml.agreement.fusion import suggest
+from server.config.prepared import prepared
 from server.labeling.adjudication import version_of
 from server.labeling.blinding import has_hidden_case, hidden_from, visible
 from server.labeling.consensus import consensus_of
+from server.labeling.dashboard.progress import is_stuck, readers_of
 from server.labeling.models import (
     Adjudication,
     Case,
     CaseQuerySet,
-    Label,
     Note,
     Proposal,
     Reading,
     Status,
 )
+from server.labeling.models.cases import with_status
 from server.patients.models import Patient, Purpose, consents
-from server.photos.models import Photo, usable
+from server.photos.models import Flag, Photo, usable
 from server.studies.models import Member
+from server.studies.questions import questions_of
 
 
 def _flag(condition: Q) -> "ExpressionWrapper[Any]":
@@ -54,18 +63,26 @@ class PatientRow:
 
 @dataclass(frozen=True, slots=True)
 class CaseRow:
-    """A hidden case shows no more than that it exists."""
+    """A hidden case shows no more than that it exists. Choice and sketch are the final label's."""
 
     id: int
     photo: int
     question: str
     hidden: bool
-    status: Status | None = None
-    label: Label | None = None
+    status: str | None = None
+    choice: str | None = None
+    sketch: list[Any] | None = None
     imported: bool = False
     sampled: bool = False
     reference: bool = False
     example: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PhotoPatient:
+    id: int
+    code: str
+    split: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +92,7 @@ class PhotoRow:
     height: int
     consented: bool
     name: str | None
-    patient: Patient | None
+    patient: PhotoPatient | None
     cases: list[CaseRow]
     device: str | None
     flags: list[str]
@@ -149,29 +166,70 @@ def cases(viewer: Member) -> CaseQuerySet:
     return visible(viewer.study.cases.consented_to(Purpose.LABEL), viewer)
 
 
-def case_rows(viewer: Member, found: QuerySet[Case]) -> list[CaseRow]:
-    loaded = (
-        found.annotate(hidden=_flag(hidden_from(viewer)))
-        .select_related("question", "label", "adjudication")
-        .defer("label__answer", "adjudication__answer")
-    )
-    return [
-        CaseRow(case.pk, case.photo_id, case.question.key, hidden=True)
-        if case.hidden
-        else CaseRow(
-            case.pk,
-            case.photo_id,
-            case.question.key,
-            hidden=False,
-            status=Status(case.status),
-            label=case.label,
-            imported=bool(case.adjudication and case.adjudication.imported),
-            sampled=case.sampled,
-            reference=case.reference,
-            example=case.example,
-        )
-        for case in loaded
+def case_ids(
+    viewer: Member,
+    *,
+    question: str = "",
+    status: Sequence[str] = (),
+    marked: str = "",
+    stuck: bool = False,
+    after: int = 0,
+    before: int = 0,
+) -> QuerySet[Case, int]:
+    """Oldest first, but newest first with `before`. A retired question's only if it is named."""
+    asked = [
+        one
+        for one in questions_of(viewer.study_id)
+        if (one.key == question if question else not one.retired)
     ]
+    found = cases(viewer).filter(question__in=asked)
+    if status:
+        found = found.filter(with_status(*status))
+    if marked:
+        found = found.filter(**{marked: True})
+    if stuck:
+        each = (Q(is_stuck(readers_of(one)), question=one) for one in asked)
+        found = found.filter(reduce(or_, each, Q()))
+    if after:
+        found = found.filter(pk__gt=after)
+    found = found.filter(pk__lt=before).order_by("-pk") if before else found.order_by("pk")
+    return found.values_list("pk", flat=True)
+
+
+def case_rows(viewer: Member, ids: list[int]) -> list[CaseRow]:
+    rows = {row.id: row for row in _case_rows(viewer, _By.CASE, ids)}
+    return [rows[pk] for pk in ids if pk in rows]
+
+
+class _By(StrEnum):
+    CASE = "pk__in"
+    PHOTO = "photo__in"
+
+
+def _case_rows(viewer: Member, by: _By, ids: list[int]) -> list[CaseRow]:
+    found = _case_values(viewer.user_id, tuple(viewer.blind_as), by, ids)
+    return [CaseRow(*row[:4]) if row[3] else CaseRow(*row) for row in found]
+
+
+@prepared
+def _case_values(
+    user: int, blind_as: tuple[str, ...], by: _By, ids: list[int]
+) -> QuerySet[Case, Any]:
+    """In the order of the fields of `CaseRow`."""
+    found = Case.objects.filter(**{by.value: ids}).order_by("question_id")
+    return found.values_list(
+        "pk",
+        "photo",
+        "question__key",
+        _flag(hidden_from(Member(user_id=user, blind_as=blind_as))),
+        "status",
+        "label__choice",
+        "label__sketch",
+        Coalesce("adjudication__imported", False),
+        "sampled",
+        "reference",
+        "example",
+    )
 
 
 def photos(
@@ -180,9 +238,6 @@ def photos(
     search: str = "",
     patient: int | None = None,
     split: str = "",
-    question: str = "",
-    status: str = "",
-    choice: str = "",
     lacks: Purpose | None = None,
 ) -> QuerySet[Photo]:
     """A filter on something hidden leaves out the photos for which it is."""
@@ -197,51 +252,88 @@ def photos(
         found = found.filter(patient__split=split)
     if lacks:
         found = found.exclude(consents(lacks, "patient__"))
+    return found.order_by("-pk")
+
+
+def photo_ids(
+    viewer: Member,
+    *,
+    question: str = "",
+    status: str = "",
+    choice: str = "",
+    before: int = 0,
+    **filters: Any,
+) -> QuerySet[Any, int]:
+    """Newest first. `question` narrows `status` and `choice`; `filters` are those of `photos`."""
+    found: QuerySet[Any] = photos(viewer, **filters)
+    column = "pk"
     if status or choice:
-        wanted = {"question__key": question, "status": status, "label__choice": choice}
-        matching = cases(viewer).filter(**{name: value for name, value in wanted.items() if value})
-        found = found.filter(Exists(matching.filter(photo=OuterRef("pk"))))
-    return found.select_related("patient").order_by("-pk")
+        matching = cases(viewer).filter(status=status or Status.FINAL)
+        if choice:
+            matching = matching.filter(label__choice=choice)
+        if question:
+            named = [one for one in questions_of(viewer.study_id) if one.key == question]
+            matching = matching.filter(question__in=named)
+        if any(filters.values()):
+            found = found.filter(Exists(matching.filter(photo=OuterRef("pk"))))
+        else:
+            # An index has the cases of a status in their photos' order, however rare they are.
+            found, column = matching.distinct(), "photo_id"
+    if before:
+        found = found.filter(**{f"{column}__lt": before})
+    return found.order_by(f"-{column}").values_list(column, flat=True)
 
 
-def photo_rows(viewer: Member, page: list[Photo]) -> list[PhotoRow]:
-    by_photo: dict[int, list[CaseRow]] = {photo.pk: [] for photo in page}
-    for row in case_rows(viewer, Case.objects.filter(photo__in=by_photo).order_by("question_id")):
-        by_photo[row.photo].append(row)
-    prefetch_related_objects(page, "flags")
-    rows = []
-    for photo in page:
-        consented = Purpose.LABEL in photo.patient.purposes
-        blind = any(case.hidden for case in by_photo[photo.pk])
-        rows.append(
-            PhotoRow(
-                photo.pk,
-                photo.width,
-                photo.height,
-                consented,
-                name=None if blind else photo.name,
-                patient=None if blind else photo.patient,
-                cases=by_photo[photo.pk] if consented and not photo.withheld else [],
-                device=None if blind else photo.device,
-                flags=photo.flag_kinds,
-                decision=photo.decision,
-                withheld=photo.withheld,
-            )
+def photo_rows(viewer: Member, ids: list[int]) -> list[PhotoRow]:
+    cases_of, flags_of = defaultdict(list), defaultdict(list)
+    for case in _case_rows(viewer, _By.PHOTO, ids):
+        cases_of[case.photo].append(case)
+    for pk, kind in _flag_kinds(ids):
+        flags_of[pk].append(kind)
+    rows = {}
+    for photo in _photo_values(ids):
+        blind = any(case.hidden for case in cases_of[photo.id])
+        patient = PhotoPatient(photo.patient, photo.patient__code, photo.patient__split)
+        rows[photo.id] = PhotoRow(
+            photo.id,
+            photo.width,
+            photo.height,
+            bool(photo.consented),
+            name=None if blind else photo.name,
+            patient=None if blind else patient,
+            cases=cases_of[photo.id] if photo.consented and not photo.withheld else [],
+            device=None if blind else photo.device,
+            flags=flags_of[photo.id],
+            decision=photo.decision,
+            withheld=photo.withheld,
         )
-    return rows
+    return [rows[pk] for pk in ids if pk in rows]
+
+
+@prepared
+def _photo_values(ids: list[int]) -> QuerySet[Photo, Any]:
+    consented = _flag(consents(Purpose.LABEL, "patient__"))
+    found = Photo.objects.filter(pk__in=ids).annotate(consented=consented)
+    own = "id", "width", "height", "consented", "name", "device", "decision", "withheld"
+    return found.values_list(*own, "patient", "patient__code", "patient__split", named=True)
+
+
+@prepared
+def _flag_kinds(ids: list[int]) -> QuerySet[Flag, tuple[int, str]]:
+    flags = Flag.objects.filter(photo__in=ids).order_by("kind")
+    return flags.values_list("photo", "kind").distinct()
 
 
 def flagged_rows(viewer: Member, page: list[Photo]) -> list[FlaggedRow]:
     """A decision's reason may name the photo or its patient, so it is hidden along with those."""
     prefetch_related_objects(page, "flags", "decisions__by")
-    twin_ids = {flag.twin_id for photo in page for flag in photo.flags.all()}
-    twins = {
-        row.id: row for row in photo_rows(viewer, list(photos(viewer).filter(pk__in=twin_ids)))
-    }
+    twin_ids = {flag.twin_id for photo in page for flag in photo.flags.all() if flag.twin_id}
+    shown = photo_rows(viewer, [*(photo.pk for photo in page), *twin_ids])
+    rows = {row.id: row for row in shown}
     return [
         FlaggedRow(
             row,
-            [twins[flag.twin_id] for flag in photo.flags.all() if flag.twin_id],
+            [rows[flag.twin_id] for flag in photo.flags.all() if flag.twin_id in rows],
             [
                 DecisionRow(
                     d.choice, row.name and d.reason, d.by.username if d.by else None, d.created_at
@@ -249,7 +341,8 @@ def flagged_rows(viewer: Member, page: list[Photo]) -> list[FlaggedRow]:
                 for d in sorted(photo.decisions.all(), key=lambda decision: -decision.pk)
             ],
         )
-        for photo, row in zip(page, photo_rows(viewer, page), strict=True)
+        for photo in page
+        if (row := rows.get(photo.pk))
     ]
 
 
@@ -258,7 +351,7 @@ def case_file(viewer: Member, case_id: int) -> CaseFile:
     case = found.select_related("photo", "question").get()
     # Taken first, so that whatever arrives during the rest makes a ruling on this file stale.
     version = version_of(case)
-    (row,) = case_rows(viewer, found)
+    (row,) = case_rows(viewer, [case_id])
     readings = Reading.objects.filter(seat__case=case).select_related("seat__reader").order_by("pk")
     if row.hidden:
         return CaseFile(row, case.photo, [], [])

@@ -1,7 +1,7 @@
 """Adding and changing questions while a study runs."""
 
 import copy
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,7 @@ from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.blinding import hidden_from, visible
 from server.labeling.cases import open_cases
-from server.labeling.consensus import Consensus, conclude, round_readings, settle
+from server.labeling.consensus import Consensus, conclude, concluded, store
 from server.labeling.models import Adjudication, Case, CaseQuerySet, Proposal, Reading, Seat, Status
 from server.studies.models import Member, Question, Study
 from server.studies.studies import assign_settings, define_question
@@ -53,7 +53,8 @@ def preview(question: Question, values: dict[str, Any], viewer: Member) -> Effec
     shown = visible(question.cases.all(), viewer)
     moves = Counter(
         (Status(case.status), consensus.status)
-        for case, consensus in _reconsidered(shown, _revised(question, values, viewer))
+        for outcomes in _reconsidered(shown, _revised(question, values, viewer))
+        for case, consensus in outcomes
         if _outcome_differs(case, consensus)
     )
     seen = shown.count()
@@ -138,24 +139,27 @@ def _settle_all(question: Question) -> None:
     untouched = question.cases.filter(adjudication=None, votes=0, status=Status.PENDING)
     untouched.update(wanted=start.wanted)
     untouched.filter(round=1).update(priority=start.priority)
-    for case, consensus in _reconsidered(question.cases.all(), question):
-        seated = all(reading.seat.number is not None for reading in consensus.voters)
-        in_step = seated and (case.wanted, case.votes) == (consensus.wanted, len(consensus.voters))
-        if _outcome_differs(case, consensus) or not in_step:
-            settle(case)
+    for outcomes in _reconsidered(question.cases.all(), question):
+        store([outcome for outcome in outcomes if not _is_stored(*outcome)])
 
 
-def _reconsidered(cases: CaseQuerySet, question: Question) -> Iterator[tuple[Case, Consensus]]:
-    """Each case that has been read, with its consensus under the settings of `question`."""
+def _reconsidered(
+    cases: CaseQuerySet, question: Question
+) -> Iterator[list[tuple[Case, Consensus]]]:
+    """The cases that have been read, in batches, each with its consensus under `question`."""
     ids = list(cases.filter(votes__gt=0).values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
-        batch = ids[start : start + BATCH]
-        readings = defaultdict(list)
-        for reading in round_readings(batch):
-            readings[reading.seat.case_id].append(reading)
-        for case in Case.objects.filter(pk__in=batch).select_related("label", "adjudication"):
+        found = Case.objects.filter(pk__in=ids[start : start + BATCH])
+        batch = list(found.select_related("label", "adjudication"))
+        for case in batch:
             case.question = question
-            yield case, conclude(question, readings[case.pk], case.adjudication)
+        yield concluded(batch)
+
+
+def _is_stored(case: Case, consensus: Consensus) -> bool:
+    seated = all(reading.seat.number is not None for reading in consensus.voters)
+    in_step = seated and (case.wanted, case.votes) == (consensus.wanted, len(consensus.voters))
+    return in_step and not _outcome_differs(case, consensus)
 
 
 def _outcome_differs(case: Case, consensus: Consensus) -> bool:

@@ -1,21 +1,20 @@
 """How well the readers of a question agree: overall, per option and per pair of readers."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import NamedTuple
 
 from django.db.models import Count, Q
 
 from ml.agreement.coefficients import choice_agreement
-from ml.agreement.drawings import Overlap, compare, drawing_agreement
+from ml.agreement.drawings import Overlap, drawing_agreement
 from ml.agreement.pairs import between_readers
 from ml.agreement.ratings import Ratings, numbered
 from ml.answers import Kind
 from ml.messages import Message
 from server.labeling.dashboard.scope import Scope
-from server.labeling.dashboard.sources import panels, ratings_of
+from server.labeling.dashboard.sources import drawn_pairs, panels, ratings_of
 from server.labeling.dashboard.statistics import Figures, Measured, Statistic, figures_of
 from server.labeling.models import Seat
 
@@ -98,11 +97,10 @@ def question_agreement(scope: Scope) -> Agreement:
     if scope.question.kind == Kind.CHOICE:
         return rated_agreement(ratings_of(scope.question, scope.counted))
     by_pair: dict[tuple[str, str], list[Compared]] = defaultdict(list)
-    for readers, compared in _drawn_pairs(scope):
-        by_pair[readers].append(compared)
-    everything = sorted(
-        (compared for pair in by_pair.values() for compared in pair), key=lambda one: one.case
-    )
+    everything = []
+    for a, b, overlap in drawn_pairs(scope.question, panels(scope.counted)):
+        everything.append(compared := Compared(a.case, a.patient, overlap))
+        by_pair[min(a.reader, b.reader), max(a.reader, b.reader)].append(compared)
     return Agreement(
         measure_drawings(everything),
         {},
@@ -131,13 +129,14 @@ def measure_drawings(compared: Sequence[Compared]) -> Measured:
 def basis(scope: Scope) -> Basis:
     counts = scope.counted.aggregate(
         counted=Count("pk"),
-        unable=Count("pk", filter=Q(answer__has_key="cannot_assess")),
+        unable=Count("pk", filter=Q(cannot_assess=True)),
         aided=Count("proposal"),
         unchanged=Count("pk", filter=Q(accepted=True)),
         brought=Count("pk", filter=Q(imported=True)),
         regular=Count("pk", filter=Q(seat__kind=Seat.Kind.REGULAR)),
     )
     imported = scope.counted.filter(imported=True).values("seat__case").annotate(n=Count("pk"))
+    sizes = imported.filter(n__gt=1).values_list("n", flat=True)
     return Basis(
         hidden=scope.hidden(),
         readings=counts["counted"],
@@ -146,13 +145,5 @@ def basis(scope: Scope) -> Basis:
         accepted_proposal=counts["unchanged"],
         imported=counts["brought"],
         left_out=scope.readings.filter(seat__kind=Seat.Kind.REGULAR).count() - counts["regular"],
-        uneven_import=len(set(imported.filter(n__gt=1).values_list("n", flat=True))) > 1,
+        uneven_import=counts["brought"] > 0 and len(set(sizes)) > 1,
     )
-
-
-def _drawn_pairs(scope: Scope) -> Iterator[tuple[tuple[str, str], Compared]]:
-    rule = scope.question.rule
-    for panel in panels(scope.counted):
-        for a, b in combinations(sorted(panel, key=lambda said: said.reader), 2):
-            overlap = compare(rule, a.answer, b.answer)
-            yield (a.reader, b.reader), Compared(a.case, a.patient, overlap)

@@ -1,14 +1,16 @@
 """How far each question has come, when it should be done, and what holds it up."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import reduce
 from operator import and_
+from typing import NamedTuple
 
-from django.db.models import Avg, Count, F, Min, Q, Sum
-from django.db.models.functions import Greatest
+from django.db.models import Count, Min, Q, Value
 from django.utils import timezone
 
+from ml.agreement.consensus import Rule
 from ml.messages import Message
 from server.labeling.blinding import visible
 from server.labeling.dashboard.scope import Scope, done_with
@@ -17,6 +19,8 @@ from server.studies.members import holders
 from server.studies.models import Member, Question, Study
 
 RECENT = timedelta(days=14)
+# Fewer recent readings than this are no pace.
+FEWEST_FOR_RATE = 10
 _DAY = timedelta(days=1)
 _FARTHEST_DAYS = 3650
 
@@ -41,36 +45,62 @@ class Progress:
     warnings: list[Message]
 
 
+class _Alike(NamedTuple):
+    """Cases that are the same to every figure, so that one pass over them gives all figures."""
+
+    status: str
+    sampled: bool
+    wanted: int
+    votes: int
+    imported: bool | None
+    """Whether the adjudication is, or None without one."""
+    cases: int
+
+
 def study_progress(study: Study, viewer: Member | None) -> list[Progress]:
-    return [progress(Scope(question, viewer)) for question in study.questions.filter(retired=False)]
+    photos = Counter(dict(study.photos.values_list("withheld").annotate(Count("pk"))))
+    return [
+        _progress(Scope(question, viewer), shown=photos[False], withheld=photos[True])
+        for question in study.questions.filter(retired=False)
+    ]
 
 
-def progress(scope: Scope) -> Progress:
-    question, hidden = scope.question, scope.hidden()
-    found = dict(scope.cases.values_list("status").annotate(Count("pk")))
-    statuses = {status: found.get(status, 0) for status in Status}
-    total = sum(statuses.values()) + hidden
-    readers = [user.pk for user in holders(question.study, question.answered_by) if user.is_active]
-    saved, left = _saved_and_left(scope)
-    left += sum(
-        scope.cases.filter(~done_with(reader), sampled=True, example=False).count()
-        for reader in readers
+def readers_of(question: Question) -> list[int]:
+    return [user.pk for user in holders(question.study, question.answered_by) if user.is_active]
+
+
+def is_stuck(readers: list[int]) -> Q:
+    """The condition that a case wants a reader, though all of them are done with it."""
+    return reduce(and_, map(done_with, readers), Q(wanted__gt=0)) if readers else Q(Value(False))
+
+
+def _progress(scope: Scope, *, shown: int, withheld: int) -> Progress:
+    question, hidden, readers = scope.question, scope.hidden(), readers_of(scope.question)
+    facts = scope.cases.values_list(
+        "status", "sampled", "wanted", "votes", "adjudication__imported"
     )
-    stuck = 0
-    if readers:
-        stuck = scope.cases.filter(reduce(and_, map(done_with, readers)), wanted__gt=0).count()
-    rate = _readings_per_day(scope)
+    groups = [_Alike._make(group) for group in facts.annotate(Count("pk"))]
+    statuses = {one: sum(g.cases for g in groups if g.status == one) for one in Status}
+    total = sum(statuses.values()) + hidden
+    saved, left = _saved_and_left(question.rule, [group for group in groups if not group.sampled])
+    if any(group.sampled for group in groups):
+        sample = scope.cases.filter(sampled=True, example=False)
+        left += sum(sample.filter(~done_with(reader)).count() for reader in readers)
+    stuck = scope.cases.filter(is_stuck(readers)).count()
+    readings, recent, rate = _readings(scope)
     # Hidden cases would put the date off by an unknown amount.
-    foreseeable = readers and not hidden and 0 < left <= rate * _FARTHEST_DAYS
+    has_pace = readers and recent >= FEWEST_FOR_RATE
+    foreseeable = has_pace and not hidden and 0 < left <= rate * _FARTHEST_DAYS
+    is_open = left or stuck or hidden or not total
     return Progress(
         question=question.key,
         total=total,
         hidden=hidden,
-        without_consent=question.cases.filter(photo__withheld=False).count() - total,
-        withheld=question.study.photos.filter(withheld=True).count(),
+        without_consent=max(shown - total, 0),
+        withheld=withheld,
         statuses=statuses,
         readers=len(readers),
-        readings=scope.readings.count(),
+        readings=readings,
         readings_saved=saved,
         readings_left=left,
         readings_per_day=rate,
@@ -78,35 +108,36 @@ def progress(scope: Scope) -> Progress:
         if foreseeable
         else None,
         stuck=stuck,
-        warnings=_warnings(scope, len(readers), stuck) if left or hidden or not total else [],
+        warnings=_warnings(scope, len(readers), stuck) if is_open else [],
     )
 
 
-def _saved_and_left(scope: Scope) -> tuple[int, int]:
+def _saved_and_left(rule: Rule, groups: list[_Alike]) -> tuple[int, int]:
     """Seats that stayed empty because the outcome was certain, and readings likely still needed."""
-    rule = scope.question.rule
-    by_rule = Q(adjudication=None) | Q(adjudication__imported=False, votes__gte=rule.unconditional)
-    cases = scope.cases.filter(sampled=False)
-    stopped = cases.filter(by_rule, wanted=0, votes__gt=0).aggregate(
-        saved=Sum(rule.seats - F("votes"), default=0), usual=Avg("votes", default=0.0)
-    )
+
+    def by_rule(group: _Alike) -> bool:
+        return group.imported is None or (not group.imported and group.votes >= rule.unconditional)
+
+    stopped = [group for group in groups if group.votes and not group.wanted and by_rule(group)]
+    cases, votes = sum(g.cases for g in stopped), sum(g.cases * g.votes for g in stopped)
     # An untouched case will take as many readings as the finished ones did, ties included.
-    untouched = Q(votes=0)
-    open_cases = cases.filter(wanted__gt=0).aggregate(
-        new=Sum(Greatest(F("wanted") * 1.0, stopped["usual"]), filter=untouched, default=0.0),
-        begun=Sum("wanted", filter=~untouched, default=0),
+    usual = votes / cases if cases else 0
+    left = sum(
+        g.cases * (g.wanted if g.votes else max(g.wanted, usual)) for g in groups if g.wanted
     )
-    return stopped["saved"], round(open_cases["new"]) + open_cases["begun"]
+    return rule.seats * cases - votes, round(left)
 
 
-def _readings_per_day(scope: Scope) -> float:
-    """Over the last two weeks, or since the first reading in a study that is younger."""
-    now = timezone.now()
-    made = Reading.objects.filter(seat__case__in=scope.cases, revision=1, imported=False).aggregate(
-        recent=Count("pk", filter=Q(created_at__gte=now - RECENT)),
-        first=Min("created_at", default=now),
+def _readings(scope: Scope) -> tuple[int, int, float]:
+    """All, those of the last two weeks, and those a day. A younger study has fewer days."""
+    now, here = timezone.now(), Q(imported=False)
+    made = Reading.objects.filter(seat__case__in=scope.cases, revision=1).aggregate(
+        all=Count("pk"),
+        recent=Count("pk", filter=here & Q(created_at__gte=now - RECENT)),
+        first=Min("created_at", filter=here, default=now),
     )
-    return float(made["recent"] / (min(max(now - made["first"], _DAY), RECENT) / _DAY))
+    days = min(max(now - made["first"], _DAY), RECENT) / _DAY
+    return made["all"], made["recent"], made["recent"] / days
 
 
 def _warnings(scope: Scope, readers: int, stuck: int) -> list[Message]:

@@ -1,31 +1,28 @@
 """Each reader against the final labels, the hidden checks, their colleagues and the clock."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import combinations
-from statistics import fmean
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Count, Exists, F, OuterRef, Q, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 
 from ml.agreement.bootstrap import Figure
-from ml.agreement.drawings import compare
+from ml.agreement.drawings import Overlap
 from ml.agreement.habits import drift, pace
-from ml.agreement.overlap import similarity
 from ml.agreement.pairs import pair_agreement
 from ml.agreement.ratings import numbered
-from ml.answers import CannotAssess, Choice, Kind
+from ml.answers import Kind
 from server.labeling.dashboard.agreement import Compared, measure_drawings
+from server.labeling.dashboard.comparisons import Pair, against_labels, between_readings
 from server.labeling.dashboard.scope import Scope
-from server.labeling.dashboard.sources import Said, option_keys, panels, stream
+from server.labeling.dashboard.sources import SAID, Said, drawn_pairs, option_keys, panels
 from server.labeling.dashboard.statistics import Measured
 from server.labeling.models import Reading, Seat
 from server.studies.models import Question
-
-_FINAL = F("seat__case__label__answer")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,64 +64,28 @@ class _Score(NamedTuple):
     agreement: float
 
 
-class _Record:
-    """One reader's answers, each set against another answer and reduced to what is kept of that."""
+class _Check(NamedTuple):
+    """A reading, and the final label or earlier reading that it is set against."""
 
-    def __init__(self, question: Question) -> None:
-        self._question, self._rule = question, question.rule
-        self._choices: list[tuple[int, str, str]] = []
-        self._drawings: list[Compared] = []
-        self._unable: Counter[str] = Counter()
-
-    def add(self, said: Said) -> None:
-        match said.other, said.answer:
-            case Choice(other), Choice(given):
-                self._choices.append((said.patient, other, given))
-            case Choice(other), CannotAssess():
-                self._unable[other] += 1
-            case (CannotAssess(), _) | (_, CannotAssess()):
-                pass
-            case drawn:
-                self._drawings.append(
-                    Compared(said.case, said.patient, compare(self._rule, *drawn))
-                )
-
-    def measured(self) -> Measured:
-        if self._question.kind != Kind.CHOICE:
-            return measure_drawings(self._drawings)
-        index = {option: number for number, option in enumerate(self._options())}
-        rows = [(index[other], index[given], patient) for patient, other, given in self._choices]
-        others, given, patients = np.array(rows, dtype=np.int64).reshape(-1, 3).T
-        return Measured.of(
-            pair_agreement(others, given, patients, len(index), ordered=self._question.ordered)
-        )
-
-    def confusion(self) -> Confusion | None:
-        if self._question.kind != Kind.CHOICE:
-            return None
-        options, cells = self._options(), Counter(choice[1:] for choice in self._choices)
-        counts = [[cells[final, given] for given in options] for final in options]
-        return Confusion(options, counts, [self._unable[final] for final in options])
-
-    def _options(self) -> list[str]:
-        used = {option for choice in self._choices for option in choice[1:]}
-        return option_keys(self._question, used | set(self._unable))
+    said: Said
+    other: int
+    other_choice: str
+    overlap: Overlap | None = None
 
 
 def reader_quality(scope: Scope) -> list[ReaderQuality]:
-    with_final = Q(seat__case__label__isnull=False)
+    question = scope.question
     # A final that is one reading and nothing more would always prove that reading right.
     confirmed = Q(seat__case__votes__gt=1) | Q(seat__case__adjudication__isnull=False)
-    regular = scope.counted.filter(with_final, confirmed, seat__kind=Seat.Kind.REGULAR)
-    finals = _records(scope, stream(regular, _FINAL))
-    slipped = scope.readings.filter(with_final, seat__kind=Seat.Kind.REFERENCE)
-    references = _records(scope, stream(slipped, _FINAL))
-    repeats = _records(scope, _repeats(scope))
-    scores = _scores(panels(scope.counted), stream(slipped, _FINAL))
-    times = _times(scope)
+    finals = _against_labels(
+        question, scope.counted.filter(confirmed, seat__kind=Seat.Kind.REGULAR)
+    )
+    references = _against_labels(question, scope.readings.filter(seat__kind=Seat.Kind.REFERENCE))
+    repeats, times = _repeats(scope), _times(scope)
+    scores = _scores(question, panels(scope.counted), references)
     tallies = scope.readings.values_list("seat__reader__username").annotate(
         count=Count("pk"),
-        unable=Count("pk", filter=Q(answer__has_key="cannot_assess")),
+        unable=Count("pk", filter=Q(cannot_assess=True)),
         aided=Count("proposal"),
         unchanged=Count("pk", filter=Q(accepted=True)),
     )
@@ -136,31 +97,83 @@ def reader_quality(scope: Scope) -> list[ReaderQuality]:
             aided,
             unchanged,
             pace(np.array([s for s, _ in times[name]]), numbered(p for _, p in times[name])),
-            finals[name].measured(),
-            finals[name].confusion(),
-            repeats[name].measured(),
-            references[name].measured(),
+            _measured(question, finals[name]),
+            _confusion(question, finals[name]) if question.kind == Kind.CHOICE else None,
+            _measured(question, repeats[name]),
+            _measured(question, references[name]),
             *_drift(sorted(scores[name])),
         )
         for name, count, unable, aided, unchanged in sorted(tallies)
     ]
 
 
-def _records(scope: Scope, rows: Iterable[Said]) -> dict[str, _Record]:
-    records: dict[str, _Record] = defaultdict(lambda: _Record(scope.question))
-    for said in rows:
-        records[said.reader].add(said)
-    return records
+def _against_labels(question: Question, readings: QuerySet[Reading]) -> dict[str, list[_Check]]:
+    labeled = readings.filter(seat__case__label__isnull=False)
+    return _checks(
+        question, labeled, F("seat__case__label"), F("seat__case__label__choice"), against_labels
+    )
 
 
-def _repeats(scope: Scope) -> Iterable[Said]:
-    originals = Reading.objects.current().filter(
+def _repeats(scope: Scope) -> dict[str, list[_Check]]:
+    original = Reading.objects.current().filter(
         seat__case=OuterRef("seat__case"),
         seat__reader=OuterRef("seat__reader"),
         seat__kind=Seat.Kind.REGULAR,
     )
-    repeats = scope.readings.filter(Exists(originals), seat__kind=Seat.Kind.REPEAT)
-    return stream(repeats, Subquery(originals.order_by("seat__round").values("answer")[:1]))
+    first = original.order_by("seat__round")[:1]
+    repeats = scope.readings.filter(seat__kind=Seat.Kind.REPEAT)
+    assessed = repeats.alias(unable=Subquery(first.values("cannot_assess"))).filter(unable=False)
+    other, choice = Subquery(first.values("pk")), Subquery(first.values("choice"))
+    return _checks(scope.question, assessed, other, choice, between_readings)
+
+
+def _checks(
+    question: Question,
+    readings: QuerySet[Reading],
+    other: F | Subquery,
+    other_choice: F | Subquery,
+    compare: Callable[[Question, list[Pair]], dict[Pair, Overlap]],
+) -> dict[str, list[_Check]]:
+    """By reader."""
+    rows = readings.order_by("seat__case", "seat").values_list(*SAID, other, other_choice)
+    checks = [_Check(Said._make(row[:-2]), *row[-2:]) for row in rows]
+    if question.kind != Kind.CHOICE:
+        drawn = {(c.said.id, c.other): c.said for c in checks if not c.said.cannot_assess}
+        overlaps = compare(question, list(drawn))
+        checks = [_Check(said, pair[1], "", overlaps.get(pair)) for pair, said in drawn.items()]
+    by_reader = defaultdict(list)
+    for check in checks:
+        by_reader[check.said.reader].append(check)
+    return by_reader
+
+
+def _measured(question: Question, checks: list[_Check]) -> Measured:
+    if question.kind != Kind.CHOICE:
+        return measure_drawings(
+            [Compared(c.said.case, c.said.patient, c.overlap) for c in checks if c.overlap]
+        )
+    index = {option: number for number, option in enumerate(_options(question, checks))}
+    rows = [
+        (index[check.other_choice], index[check.said.choice], check.said.patient)
+        for check in checks
+        if not check.said.cannot_assess
+    ]
+    others, given, patients = np.array(rows, dtype=np.int64).reshape(-1, 3).T
+    return Measured.of(
+        pair_agreement(others, given, patients, len(index), ordered=question.ordered)
+    )
+
+
+def _confusion(question: Question, checks: list[_Check]) -> Confusion:
+    options = _options(question, checks)
+    cells = Counter((check.other_choice, check.said.choice) for check in checks)
+    counts = [[cells[final, given] for given in options] for final in options]
+    return Confusion(options, counts, cannot_assess=[cells[final, ""] for final in options])
+
+
+def _options(question: Question, checks: list[_Check]) -> list[str]:
+    used = {check.other_choice for check in checks} | {check.said.choice for check in checks}
+    return option_keys(question, used)
 
 
 def _times(scope: Scope) -> dict[str, list[tuple[float, int]]]:
@@ -175,22 +188,35 @@ def _times(scope: Scope) -> dict[str, list[tuple[float, int]]]:
     return times
 
 
-def _scores(shared: Iterable[list[Said]], references: Iterable[Said]) -> dict[str, list[_Score]]:
+def _scores(
+    question: Question, shared: list[list[Said]], references: dict[str, list[_Check]]
+) -> dict[str, list[_Score]]:
     """How well each reading agrees with the colleagues on its case, or with a reference's label."""
-    scores = defaultdict(list)
-    for panel in shared:
-        alike = defaultdict(list)
-        for a, b in combinations(panel, 2):
-            score = similarity(a.answer, b.answer)
-            alike[a.id].append(score)
-            alike[b.id].append(score)
-        for said in panel:
-            scores[said.reader].append(_Score(said.id, said.patient, fmean(alike[said.id])))
-    for said in references:
-        if not isinstance(said.answer, CannotAssess):
-            score = similarity(said.answer, said.other)
-            scores[said.reader].append(_Score(said.id, said.patient, score))
-    return scores
+    alike: dict[Said, list[float]] = defaultdict(list)
+    for a, b, score in _alike_in_pairs(question, shared):
+        alike[a].append(score)
+        alike[b].append(score)
+    by_reader = defaultdict(list)
+    for said, scores in alike.items():
+        by_reader[said.reader].append(_Score(said.id, said.patient, sum(scores) / len(scores)))
+    for said, _, final, overlap in chain.from_iterable(references.values()):
+        if overlap or said.choice:
+            score = _headline(question, overlap) if overlap else float(said.choice == final)
+            by_reader[said.reader].append(_Score(said.id, said.patient, score))
+    return by_reader
+
+
+def _alike_in_pairs(
+    question: Question, shared: list[list[Said]]
+) -> Iterator[tuple[Said, Said, float]]:
+    if question.kind == Kind.CHOICE:
+        pairs = (pair for panel in shared for pair in combinations(panel, 2))
+        return ((a, b, float(a.choice == b.choice)) for a, b in pairs)
+    return ((a, b, _headline(question, overlap)) for a, b, overlap in drawn_pairs(question, shared))
+
+
+def _headline(question: Question, overlap: Overlap) -> float:
+    return overlap.dice if question.kind == Kind.MASK else overlap.iou
 
 
 def _drift(scores: Sequence[_Score]) -> tuple[Figure, list[Period]]:

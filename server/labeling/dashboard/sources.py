@@ -1,61 +1,50 @@
-"""Readings as light rows, streamed so that a study's masks are never all in memory."""
+"""Readings as light rows, without their masks and boxes."""
 
-import json
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import groupby
+from collections.abc import Iterable
+from itertools import combinations, groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from django.db.models import Count, F, QuerySet, Subquery, TextField, Value
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 
+from ml.agreement.drawings import Overlap
 from ml.agreement.ratings import Ratings
-from ml.answers import Answer, CannotAssess, Choice, from_json
+from server.labeling.dashboard.comparisons import between_readings
 from server.labeling.models import Reading
 from server.studies.models import Question
 
 
 class Said(NamedTuple):
-    """A reading. Answers stay JSON text until needed, since most choices are the same few."""
+    """A reading."""
 
     case: int
     patient: int
     id: int
     reader: str
-    text: str
-    other_text: str
-
-    @property
-    def answer(self) -> Answer:
-        return _parse(self.text)
-
-    @property
-    def other(self) -> Answer:
-        """The answer that `stream` was asked to set against this one."""
-        return _parse(self.other_text)
+    choice: str
+    cannot_assess: bool
 
 
-def stream(readings: QuerySet[Reading], against: F | Subquery | None = None) -> Iterator[Said]:
-    rows = readings.order_by("seat__case", "seat").values_list(
-        "seat__case",
-        "seat__case__photo__patient",
-        "pk",
-        "seat__reader__username",
-        Cast("answer", TextField()),
-        Cast(against, TextField()) if against else Value(""),
-    )
-    return map(Said._make, rows.iterator(chunk_size=500))
+SAID = (
+    *("seat__case", "seat__case__photo__patient", "pk", "seat__reader__username"),
+    *("choice", "cannot_assess"),
+)
 
 
-def panels(readings: QuerySet[Reading], fewest: int = 2) -> Iterator[list[Said]]:
+def panels(readings: QuerySet[Reading], fewest: int = 2) -> list[list[Said]]:
     """The readings of each case that at least `fewest` readers could assess."""
-    shared = readings.values("seat__case").annotate(count=Count("pk")).filter(count__gte=fewest)
-    rows = stream(readings.filter(seat__case__in=shared.values("seat__case")))
-    for _, of_case in groupby(rows, attrgetter("case")):
-        panel = [said for said in of_case if not isinstance(said.answer, CannotAssess)]
-        if len(panel) >= fewest:
-            yield panel
+    rows = readings.filter(cannot_assess=False).order_by("seat__case", "seat").values_list(*SAID)
+    by_case = (list(panel) for _, panel in groupby(map(Said._make, rows), attrgetter("case")))
+    return [panel for panel in by_case if len(panel) >= fewest]
+
+
+def drawn_pairs(
+    question: Question, shared: Iterable[list[Said]]
+) -> list[tuple[Said, Said, Overlap]]:
+    """Every two readings of each panel, with their overlap."""
+    pairs = [pair for panel in shared for pair in combinations(panel, 2)]
+    overlaps = between_readings(question, [(a.id, b.id) for a, b in pairs])
+    return [(a, b, overlap) for a, b in pairs if (overlap := overlaps.get((a.id, b.id)))]
 
 
 def ratings_of(question: Question, readings: QuerySet[Reading], fewest: int = 2) -> Ratings:
@@ -64,9 +53,7 @@ def ratings_of(question: Question, readings: QuerySet[Reading], fewest: int = 2)
     for panel in panels(readings, fewest):
         case = str(panel[0].case)
         patients[case] = panel[0].patient
-        for said in panel:
-            if isinstance(answer := said.answer, Choice):
-                rows.append((case, said.reader, answer.option))
+        rows += [(case, said.reader, said.choice) for said in panel]
     options = option_keys(question, used={option for _, _, option in rows})
     return Ratings.from_rows(rows, options, patients=patients, ordered=question.ordered)
 
@@ -74,8 +61,3 @@ def ratings_of(question: Question, readings: QuerySet[Reading], fewest: int = 2)
 def option_keys(question: Question, used: set[str]) -> list[str]:
     """AC1 and the weights depend on how many options there are, so a retired one needs a use."""
     return [option.key for option in question.options if not option.retired or option.key in used]
-
-
-@lru_cache(maxsize=32)
-def _parse(text: str) -> Answer:
-    return from_json(json.loads(text))

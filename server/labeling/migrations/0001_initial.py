@@ -313,6 +313,8 @@ class Migration(migrations.Migration):
                 ("seconds", models.FloatField(null=True)),
                 ("imported", models.BooleanField(default=False)),
                 ("accepted", models.BooleanField(default=False)),
+                ("choice", models.CharField(blank=True, max_length=50)),
+                ("cannot_assess", models.BooleanField(default=False)),
                 ("answer", models.JSONField()),
                 (
                     "proposal",
@@ -321,6 +323,58 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="readings",
                         to="labeling.proposal",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Comparison",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("threshold", models.FloatField()),
+                ("dice", models.FloatField()),
+                ("iou", models.FloatField()),
+                ("agreed", models.BooleanField()),
+                ("blank", models.BooleanField()),
+                (
+                    "question",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.question",
+                    ),
+                ),
+                (
+                    "label",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="labeling.label",
+                    ),
+                ),
+                (
+                    "other",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="labeling.reading",
+                    ),
+                ),
+                (
+                    "reading",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="labeling.reading",
                     ),
                 ),
             ],
@@ -404,6 +458,7 @@ class Migration(migrations.Migration):
                 (
                     "case",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="seats",
                         to="labeling.case",
@@ -438,6 +493,31 @@ class Migration(migrations.Migration):
                 to="labeling.seat",
             ),
         ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.TextField()),
+                ("made_at", models.DateTimeField()),
+                ("voidings", models.PositiveIntegerField()),
+                ("last_day", models.DateField()),
+                ("figures", models.TextField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="snapshots",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddIndex(
             model_name="assignment",
             index=models.Index(fields=["study", "reader", "submitted_at"], name="history"),
@@ -453,6 +533,20 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="case",
             index=models.Index(fields=["question", "status", "photo"], name="cases_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(fields=["study", "status", "photo"], name="photos_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(
+                    ("status", "disputed"), ("status", "in_review"), _connector="OR"
+                ),
+                fields=["study", "id"],
+                name="disputes",
+            ),
         ),
         migrations.AddIndex(
             model_name="case",
@@ -479,6 +573,18 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("photo", "question"), name="case_once"),
         ),
         migrations.AddConstraint(
+            model_name="comparison",
+            constraint=models.UniqueConstraint(
+                fields=("other", "reading", "threshold"), name="other_compared"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="comparison",
+            constraint=models.UniqueConstraint(
+                fields=("label", "reading", "threshold"), name="label_compared"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="reveal",
             constraint=models.UniqueConstraint(fields=("case", "user"), name="reveal_once"),
         ),
@@ -486,8 +592,22 @@ class Migration(migrations.Migration):
             model_name="seat",
             index=models.Index(
                 condition=models.Q(("lease_until__isnull", False)),
-                fields=["reader", "lease_until"],
-                name="leases",
+                fields=["reader"],
+                name="reader_leases",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(
+                condition=models.Q(("lease_until__isnull", False)),
+                fields=["case"],
+                name="case_leases",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="seat",
+            index=models.Index(
+                condition=models.Q(("skipped", True)), fields=["reader"], name="skips"
             ),
         ),
         migrations.AddConstraint(
@@ -526,5 +646,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="reading",
             constraint=models.UniqueConstraint(fields=("seat", "revision"), name="revision_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="snapshot",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="snapshot_once"),
         ),
     ]

@@ -1,5 +1,8 @@
 """What is known about one question on one photo. Answers are stored as in `ml.answers`."""
 
+from functools import reduce
+from operator import or_
+
 from django.db import models
 
 from server.accounts.models import User
@@ -16,6 +19,14 @@ class Status(models.TextChoices):
     FINAL = "final"
     NOT_ASSESSABLE = "not_assessable"
     EXCLUDED = "excluded"
+
+
+AWAITING_RULING = (Status.DISPUTED, Status.IN_REVIEW)
+
+
+def with_status(*statuses: str) -> models.Q:
+    """A chain of ORs in one order, since SQLite matches no list to a partial index."""
+    return reduce(or_, (models.Q(status=status) for status in Status.values if status in statuses))
 
 
 class CaseQuerySet(models.QuerySet["Case"]):
@@ -79,6 +90,10 @@ class Case(models.Model):
                 name="queue",
             ),
             models.Index(fields=["question", "status", "photo"], name="cases_by_status"),
+            models.Index(fields=["study", "status", "photo"], name="photos_by_status"),
+            models.Index(
+                fields=["study", "id"], condition=with_status(*AWAITING_RULING), name="disputes"
+            ),
             *(
                 models.Index(
                     fields=["question", "rank"], condition=models.Q(**{mark: True}), name=mark

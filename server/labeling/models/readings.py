@@ -10,6 +10,8 @@ from server.labeling.models.cases import Case, Proposal
 from server.photos.models import Photo
 from server.studies.models import Question, Study
 
+_LEASED = models.Q(lease_until__isnull=False)
+
 
 class Assignment(models.Model):
     """One photo put before one reader, with a seat for each question asked."""
@@ -35,7 +37,7 @@ class Seat(models.Model):
         REPEAT = "repeat"
         REFERENCE = "reference"
 
-    case = models.ForeignKey(Case, models.CASCADE, related_name="seats")
+    case = models.ForeignKey(Case, models.CASCADE, related_name="seats", db_index=False)
     round = models.PositiveSmallIntegerField()
     reader = models.ForeignKey(User, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.REGULAR)
@@ -72,11 +74,9 @@ class Seat(models.Model):
             ),
         ]
         indexes = [
-            models.Index(
-                fields=["reader", "lease_until"],
-                condition=models.Q(lease_until__isnull=False),
-                name="leases",
-            )
+            models.Index(fields=["reader"], condition=_LEASED, name="reader_leases"),
+            models.Index(fields=["case"], condition=_LEASED, name="case_leases"),
+            models.Index(fields=["reader"], condition=models.Q(skipped=True), name="skips"),
         ]
 
 
@@ -106,6 +106,9 @@ class Reading(Record):
     # The proposal that was in view, and whether the answer is that proposal unchanged.
     proposal = models.ForeignKey(Proposal, models.RESTRICT, null=True, related_name="readings")
     accepted = models.BooleanField(default=False)
+    # These two let dashboards leave the answer unread.
+    choice = models.CharField(max_length=50, blank=True)
+    cannot_assess = models.BooleanField(default=False)
     answer = models.JSONField()
 
     objects = ReadingQuerySet.as_manager()  # type: ignore[misc]

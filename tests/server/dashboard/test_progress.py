@@ -9,6 +9,7 @@ from server.labeling.models import Assignment
 from server.labeling.queue import next_assignments
 from server.labeling.readings import skip
 from server.studies.members import set_roles
+from tests.server.clinic import Person
 
 
 def test_states_are_counted_and_only_early_stopping_saves_readings(make_panel):
@@ -26,18 +27,20 @@ def test_states_are_counted_and_only_early_stopping_saves_readings(make_panel):
     assert (found["expected_finish"], found["warnings"]) == (None, [])
 
 
-def test_the_finish_is_the_readings_left_at_the_recent_rate(make_panel):
-    panel = make_panel(10)
-    panel.reads("ann", "a" * 10, most=4)
+def test_the_finish_is_the_readings_left_at_the_recent_rate_once_ten_are_made(make_panel):
+    panel = make_panel(15)
+    panel.reads("ann", "a" * 15, most=9)
+    assert panel.progress()["expected_finish"] is None
+    panel.reads("ann", "a" * 15, most=1)
     found = panel.progress()
-    assert (found["readings_left"], found["readings_per_day"]) == (16, 4)
-    assert found["expected_finish"] == str(timezone.localdate() + timedelta(days=4))
+    assert (found["readings_left"], found["readings_per_day"]) == (20, 10)
+    assert found["expected_finish"] == str(timezone.localdate() + timedelta(days=2))
 
 
 def test_imported_readings_set_no_rate(make_panel):
-    panel = make_panel(3)
+    panel = make_panel(10)
     panel.member("bo")
-    panel.imports(ann="aaa")
+    panel.imports(ann="a" * 10)
     assert panel.progress()["expected_finish"] is None
 
 
@@ -60,8 +63,10 @@ def test_a_photo_that_everyone_has_read_or_skipped_is_stuck_until_a_reader_joins
     skip(Assignment.objects.get(pk=next_assignments(Desk(cy), 1)[0]))
     assert panel.progress()["stuck"] == 1
     assert "read or skipped them: 1." in panel.progress()["warnings"][0]
+    lead = Person(panel.lead)
+    assert [case["id"] for case in lead.get("cases", stuck=True)["results"]] == [panel.case(1).pk]
     panel.member("di")
-    assert panel.progress()["stuck"] == 0
+    assert panel.progress()["stuck"] == lead.get("cases", stuck=True)["count"] == 0
 
 
 def test_the_lead_is_told_of_photos_that_wait_for_a_mask_that_will_not_come(clinic, lead):
