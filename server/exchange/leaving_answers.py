@@ -6,24 +6,25 @@ So its files, counts and fingerprint agree, although readers go on working while
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import msgspec
-from django.db.models import Count, Max, Q, QuerySet, TextField, Value
+from django.db.models import Count, Max, TextField, Value
 from django.db.models.functions import Cast
 
 from ml import answers
 from ml.answers import Answer, Kind
 from ml.messages import Message
 from server.labeling.models import CaseQuerySet, Label, Reading, Seat
+from server.patients.models import Purpose
 from server.studies.models import Question
 
 CONSENSUS = ""
 """Stands in place of a reader's name for the final labels."""
 
-_ANSWER_AS_TEXT = Cast("answer", TextField())
+_OF_A_READING = ("revision", "created_at", "seconds", "imported", "proposal_id", "accepted")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +58,8 @@ class Latest:
         *,
         readings: bool,
     ) -> None:
-        self._cases, self._kinds, self._of_readers = cases, kinds, readings
+        self._cases = cases.consented_to(Purpose.SHARE)
+        self._kinds, self._of_readers = kinds, readings
         self._columns: dict[tuple[str, str], _Column] = defaultdict(_Column)
         self._not_held: Counter[str] = Counter()
         self._unassessed = self._incomplete = 0
@@ -83,14 +85,13 @@ class Latest:
             Reading.objects.current()
             .filter(seat__case__in=self._cases)
             .exclude(seat__kind=Seat.Kind.REPEAT)
-            .annotate(unassessed=Q(answer__has_key="cannot_assess"))
             .order_by("seat__case__photo_id", "seat__round")
             .values_list(
                 "seat__reader__username",
                 "seat__case__photo_id",
                 "seat__case__question_id",
                 "pk",
-                "unassessed",
+                "cannot_assess",
             )
             .iterator()
         )
@@ -129,12 +130,9 @@ class Latest:
         }
         wanted = [row for by_key in rows.values() for row in by_key.values()]
         table = Reading.objects if self._of_readers else Label.objects
-        stored = dict(table.filter(pk__in=wanted).values_list("pk", _ANSWER_AS_TEXT))
+        stored = dict(table.filter(pk__in=wanted).values_list("pk", "answer"))
         return {
-            photo: {
-                key: answers.from_json(msgspec.json.decode(stored[row]))
-                for key, row in by_key.items()
-            }
+            photo: {key: answers.from_json(stored[row]) for key, row in by_key.items()}
             for photo, by_key in rows.items()
             if all(row in stored for row in by_key.values())
         }
@@ -193,36 +191,25 @@ class History:
 
     def __init__(self, cases: CaseQuerySet) -> None:
         self._cases = cases
+        self._consenting = cases.consented_to(Purpose.SHARE)
         # Readings are only ever added, so the last id fixes them.
-        found = Reading.objects.filter(seat__case__in=cases).aggregate(
-            count=Count("pk"), last=Max("pk", default=0)
+        found = self._consenting.aggregate(
+            count=Count("seats__readings"), last=Max("seats__readings", default=0)
         )
         self.count: int = found["count"]
         self._last: int = found["last"]
 
-    def _readings(self, cases: CaseQuerySet) -> QuerySet[Reading]:
-        return Reading.objects.filter(seat__case__in=cases, pk__lte=self._last)
-
     def photos(self) -> set[int]:
-        readings = self._readings(self._cases)
-        return set(readings.values_list("seat__case__photo_id", flat=True).distinct())
+        read = self._consenting.filter(seats__readings__lte=self._last)
+        return set(read.values_list("photo_id", flat=True).distinct())
 
-    def of(self, photos: Sequence[int]) -> dict[int, list[Entry]]:
-        """By photo, oldest first."""
-        rows = self._readings(self._cases.filter(photo__in=photos)).values_list(
-            "pk",
-            "seat__case__photo_id",
-            "seat__case__question__key",
-            "seat__reader__username",
-            "seat__kind",
-            "seat__round",
-            "revision",
-            "created_at",
-            "seconds",
-            "imported",
-            "proposal_id",
-            "accepted",
-            _ANSWER_AS_TEXT,
+    def of(self, photos: Collection[int]) -> dict[int, list[Entry]]:
+        """By photo, oldest first. The caller has just asked for their consent."""
+        rows = self._cases.filter(photo__in=photos, seats__readings__lte=self._last).values_list(
+            *("seats__readings", "photo_id", "question__key"),
+            *(f"seats__{name}" for name in ("reader__username", "kind", "round")),
+            *(f"seats__readings__{name}" for name in _OF_A_READING),
+            Cast("seats__readings__answer", TextField()),
         )
         entries: dict[int, list[Entry]] = {photo: [] for photo in photos}
         # A database would move all the masks about to sort them.

@@ -31,7 +31,7 @@ from server.photos.pictures import Size, original, picture
 from server.studies.models import Attribute, Member, Question, Role, Study
 
 _NAME_COLUMN = "original_name"
-_PHOTOS_PER_QUERY = 100
+_PHOTOS_PER_QUERY = 250
 _SHARED_COLUMNS = (
     *("pk", "name", "storage_id", "width", "height", "device", "patient_id"),
     *("patient__code", "patient__split", "patient__site", "patient__attributes"),
@@ -114,7 +114,7 @@ class Selection:
         if scope.question:
             self._asked = self._asked.filter(pk=scope.question.pk)
             self._cases = self._cases.filter(question=scope.question)
-        self._visible = visible(self._cases, viewer).consented_to(Purpose.SHARE)
+        self._visible = visible(self._cases, viewer)
         self._given = self._history if scope.readings and capacity.history else self._latest
         self.questions = [question for question in self._asked if question.kind in capacity.kinds]
         if capacity.needs_all:
@@ -261,7 +261,7 @@ class Selection:
     def histories(self) -> Iterator[tuple[Shared, list[Entry]]]:
         """Every photo, with all of its readings."""
         for batch in self._batches(self._patient_of):
-            for pk, entries in self._history.of(list(batch)).items():
+            for pk, entries in self._history.of(batch).items():
                 yield batch[pk], entries
 
     def pictures(self) -> Iterator[tuple[Shared, bytes]]:
