@@ -7,6 +7,7 @@ TWO_READERS = MASK + 'rule = "2 of 2"'
 
 
 def stroke(room, down=0):
+    room.press("b")
     room.drag(room.near_center(-100, down), room.near_center(100, down))
     # The ring that follows the pointer would cover the end of the stroke.
     room.page.mouse.move(0, 0)

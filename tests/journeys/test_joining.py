@@ -54,6 +54,7 @@ def invite_by_keyboard(page):
     expect(page.get_by_text("Syndrome: nobody has the role “Physician”")).to_be_visible()
     press(page, button(page, "Invite someone"))
     type_in(page, "Whom it is for", "Dr Wang")
+    type_in(page, "Your own password", PASSWORD)
     assert_accessible(page)
     page.keyboard.press("Enter")
     link = page.get_by_label("Invitation link").input_value()

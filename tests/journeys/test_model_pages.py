@@ -70,6 +70,9 @@ def test_versions_are_compared_tried_scored_and_rolled_back(glossa, page, tmp_pa
     expect(section(page, "Where it goes wrong").get_by_role("listitem")).to_have_count(5)
     expect(heading(page, "Calibration")).to_be_visible()
     assert_accessible(page)
+    button(page, "中文").click()
     with page.expect_download() as download:
-        page.get_by_role("link", name="Model card").click()
-    assert model["trace"]["fingerprint"] in download.value.path().read_text(encoding="utf-8")
+        page.get_by_role("link", name="模型说明卡").click()
+    card = download.value.path().read_text(encoding="utf-8")
+    assert model["trace"]["fingerprint"] in card
+    assert "不是医疗器械" in card

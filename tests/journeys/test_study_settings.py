@@ -4,7 +4,15 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from ml.imaging.synthetic import draw_tongue
-from tests.journeys.browsing import assert_accessible, button, call, confirm, lead_a_study, row
+from tests.journeys.browsing import (
+    assert_accessible,
+    button,
+    call,
+    confirm,
+    heading,
+    lead_a_study,
+    row,
+)
 
 # Under "2 of 3" both photos are final. Under "3 of 3" the first needs a third reader, and
 # the second can no longer be agreed on.
@@ -28,6 +36,11 @@ def statuses(page):
 
 def change_the_rule(page):
     page.get_by_role("link", name="Lip color", exact=True).click()
+    for language, title in ("中文", "唇色"), ("English", "Lip color"):
+        with page.expect_response("**/questions"):
+            button(page, language).click()
+        expect(heading(page, title)).to_be_visible()
+    expect(page.get_by_text("Saved.")).to_have_count(0)
     page.get_by_label("Readers who must agree").select_option("3")
     page.get_by_label("Name in English, option 2").fill("Bright red")
     button(page, "Move up, option 2").click()

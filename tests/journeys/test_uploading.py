@@ -36,7 +36,7 @@ def clinic_folders(root):
 def upload_over_a_bad_connection(page, folder):
     page.goto("/s/pilot/upload")
     page.get_by_label("Choose a folder").set_input_files(folder)
-    expect(page.get_by_text("each photo becomes its own patient")).to_be_visible()
+    expect(page.get_by_text("each photo is its own patient")).to_be_visible()
     button(page, "Use patients.csv").click()
     page.get_by_role("checkbox", name="Labeling").check()
     page.get_by_role("checkbox", name="Training").check()

@@ -50,6 +50,7 @@ def reset_link(page):
     sign_in(page, "lin", PASSWORD)
     page.goto("/s/pilot/members")
     button(row(page, "ann"), "Reset password").click()
+    page.get_by_label("Your own password").fill(PASSWORD)
     button(page, "Make the link").click()
     return page.get_by_label("Reset link").input_value()
 
@@ -86,6 +87,7 @@ def test_a_reader_on_a_tablet_gets_back_in_and_finds_their_drawing_after_a_time_
     page.goto("/s/pilot/read")
     room = Room(page).wait()
     with page.expect_response("**/session/activity"):
+        room.press("b")
         room.drag(room.near_center(-100), room.near_center(100))
     page.mouse.move(0, 0)
     drawn = room.overlay()

@@ -22,3 +22,11 @@ export function watchActivity(idleSeconds: number, onIdle: () => void, signal: A
   }, pause / 4);
   signal.addEventListener("abort", () => clearInterval(timer));
 }
+
+/** Resolves at once, or else when the tab is next in sight. Nobody needs news for a hidden one. */
+export function whenVisible(): Promise<void> {
+  if (!document.hidden) return Promise.resolve();
+  return new Promise((resolve) =>
+    document.addEventListener("visibilitychange", () => resolve(), { once: true }),
+  );
+}

@@ -1,7 +1,6 @@
 import { signal } from "@preact/signals";
-import createClient from "openapi-fetch";
+import createClient, { createFinalURL, createQuerySerializer, defaultPathSerializer } from "openapi-fetch";
 
-import { languageTag } from "../i18n";
 import { base } from "../i18n/base";
 import type { components, paths } from "./schema";
 
@@ -33,19 +32,34 @@ export class ApiError extends Error {
 /** Set by any 401 response. Signing in clears it. */
 export const signedOut = signal(false);
 
-/** The headers of every request, also for uploads that need XMLHttpRequest's progress events. */
-export function requestHeaders(): Record<string, string> {
-  return {
-    "Accept-Language": languageTag(),
-    "X-CSRFToken": /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "",
-  };
+/** The most rows that a list gives at once. */
+export const LARGEST_PAGE = 500;
+
+/** Every request carries it as `X-CSRFToken`. Signing in changes it. */
+export function csrfToken(): string {
+  return /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+}
+
+type ParametersOf<Operation> = Operation extends { parameters: infer Named } ? Named : never;
+
+/** The address of a route, for links and pictures. */
+export function addressOf<Route extends keyof paths>(
+  route: Route,
+  params: ParametersOf<paths[Route]["get" | "post"]>,
+): string {
+  return createFinalURL(route, {
+    baseUrl: "",
+    params: params as { path?: Record<string, unknown> },
+    pathSerializer: defaultPathSerializer,
+    querySerializer: createQuerySerializer(),
+  });
 }
 
 export const api = createClient<paths>();
 
 api.use({
   onRequest({ request }) {
-    for (const [name, value] of Object.entries(requestHeaders())) request.headers.set(name, value);
+    request.headers.set("X-CSRFToken", csrfToken());
   },
   onResponse({ response }) {
     if (response.status === 401) signedOut.value = true;

@@ -1,6 +1,7 @@
-import { useCallback, useEffect, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useState } from "preact/hooks";
 
 import { language } from "../i18n";
+import { whenVisible } from "./activity";
 import { ApiError } from "./client";
 
 export interface Loaded<Data> {
@@ -15,7 +16,8 @@ export interface Loaded<Data> {
 export function useLoad<Data>(load: () => Promise<Data>, inputs: readonly unknown[]): Loaded<Data> {
   const [state, setState] = useState<{ data?: Data; error?: ApiError; loading: boolean }>({ loading: true });
   const [attempt, setAttempt] = useState(0);
-  useEffect(() => {
+  // An ordinary effect waits for the next frame, at each step of a screen that loads in turns.
+  useLayoutEffect(() => {
     let wanted = true;
     setState(({ data }) => ({ data, loading: true }));
     load().then(
@@ -34,6 +36,26 @@ export function useLoad<Data>(load: () => Promise<Data>, inputs: readonly unknow
   }, [...inputs, attempt, language.value]);
   const reload = useCallback(() => setAttempt((count) => count + 1), []);
   return { data: state.data, error: state.error, loading: state.loading, reload };
+}
+
+const PAUSE_AFTER_ERROR_SECONDS = 5;
+
+/** Load again some seconds after each answer, so that requests never pile up. A hidden tab waits. */
+export function usePolling(
+  { data, error, loading, reload }: Loaded<unknown>,
+  wanted: boolean,
+  seconds = 1,
+): void {
+  useEffect(() => {
+    if (!wanted || loading) return undefined;
+    let due = true;
+    const pause = Math.max(seconds, error ? PAUSE_AFTER_ERROR_SECONDS : 0);
+    const timer = setTimeout(() => void whenVisible().then(() => due && reload()), 1000 * pause);
+    return () => {
+      due = false;
+      clearTimeout(timer);
+    };
+  }, [wanted, seconds, data, error, loading, reload]);
 }
 
 export interface Action<Values extends unknown[]> {

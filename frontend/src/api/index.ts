@@ -1,3 +1,3 @@
-export { reportActivity, watchActivity } from "./activity";
-export { api, ApiError, ok, requestHeaders, type Schemas, signedOut } from "./client";
-export { type Action, type Loaded, useAction, useLoad } from "./hooks";
+export { reportActivity, watchActivity, whenVisible } from "./activity";
+export { addressOf, api, ApiError, csrfToken, LARGEST_PAGE, ok, type Schemas, signedOut } from "./client";
+export { type Action, type Loaded, useAction, useLoad, usePolling } from "./hooks";

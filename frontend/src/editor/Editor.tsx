@@ -14,7 +14,7 @@ import type { ClickService } from "./clicks/service";
 import { MaskDrawing } from "./mask/drawing";
 import { MaskControls } from "./mask/MaskControls";
 import { MaskOverlay } from "./mask/MaskOverlay";
-import { brushSize, type MaskToolName, toolName } from "./mask/settings";
+import { brushSize, type MaskToolName, toolFor } from "./mask/settings";
 import { Stage } from "./stage/Stage";
 import type { Tool } from "./stage/tool";
 import { FIT } from "./stage/view";
@@ -52,7 +52,8 @@ export function Editor({ picture, kind, question = kind, clicks, value, onChange
   const drawing = drawings.get(question);
   useLayoutEffect(() => drawing?.adopt(value), [drawing, value]);
 
-  const [name, hidden] = [toolName.value, bare.value];
+  const name = drawing instanceof MaskDrawing ? toolFor(drawing) : undefined;
+  const hidden = bare.value;
   const clicker = useMemo(
     () => (drawing instanceof MaskDrawing ? new Clicker(drawing, clicks) : undefined),
     // eslint-disable-next-line react-hooks/exhaustive-deps -- a drawing keeps its photo
@@ -63,6 +64,7 @@ export function Editor({ picture, kind, question = kind, clicks, value, onChange
     () => clicking ?? (drawing instanceof MaskDrawing ? maskTool(drawing, name) : drawing),
     [clicking, drawing, name],
   );
+  const hint = !value && (name === "outline" || name === "polygon") && t.toolHints[name];
   useKeys({ "Ctrl+Shift+z": () => drawing?.redo() });
 
   return (
@@ -100,6 +102,7 @@ export function Editor({ picture, kind, question = kind, clicks, value, onChange
         }}
       </Stage>
       {clicking && <ClickStatus clicker={clicking} />}
+      {hint && <p class="editor-status">{hint}</p>}
     </div>
   );
 }
@@ -125,7 +128,7 @@ function UndoControls({ drawing }: { drawing: MaskDrawing | BoxDrawing }) {
   );
 }
 
-function maskTool(drawing: MaskDrawing, name: MaskToolName): Tool | undefined {
+function maskTool(drawing: MaskDrawing, name: MaskToolName | undefined): Tool | undefined {
   switch (name) {
     case "brush":
     case "eraser":
@@ -134,8 +137,7 @@ function maskTool(drawing: MaskDrawing, name: MaskToolName): Tool | undefined {
       return drawing.outline();
     case "polygon":
       return drawing.polygon();
-    case "click":
-    case "pan":
+    default:
       return undefined;
   }
 }

@@ -24,6 +24,10 @@ export abstract class Drawing<State> {
     return this.preview.value ?? states[at];
   }
 
+  get beganBlank(): boolean {
+    return this.history.value.states[0] === undefined;
+  }
+
   get canUndo(): boolean {
     return this.history.value.at > 0;
   }

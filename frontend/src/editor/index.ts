@@ -1,6 +1,6 @@
 import "./editor.css";
 
-export type { Answer, Box, Kind, Mask, Picture } from "./answer";
+export type { Answer, Picture } from "./answer";
 export { clicksOnAssignment, clicksOnCase } from "./clicks/service";
 export { Editor } from "./Editor";
 export { download, retryDownloads } from "./stage/pictures";

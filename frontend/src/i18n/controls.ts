@@ -9,6 +9,7 @@ export const t = catalog({
     next: "Next",
     rows: (first: number, last: number, count: number) =>
       `${formatNumber(first)}–${formatNumber(last)} of ${formatNumber(count)}`,
+    showMore: (count: number) => `Show more (${formatNumber(count)} left)`,
     remove: "Remove",
     leave: "Leave this page, and lose the changes that you have not saved?",
     copy: "Copy",
@@ -22,6 +23,7 @@ export const t = catalog({
     next: "下一页",
     rows: (first, last, count) =>
       `第 ${formatNumber(first)}–${formatNumber(last)} 条，共 ${formatNumber(count)} 条`,
+    showMore: (count) => `显示更多（还有 ${formatNumber(count)} 条）`,
     remove: "移除",
     leave: "要离开此页面并放弃未保存的更改吗？",
     copy: "复制",

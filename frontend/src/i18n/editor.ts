@@ -11,6 +11,10 @@ export const t = catalog({
       eraser: "Eraser",
       pan: "Move",
     },
+    toolHints: {
+      outline: "Draw around the region. It fills when you let go.",
+      polygon: "Click each corner, then the first one again.",
+    },
     cut: "Cut away",
     brushSize: "Brush size",
     opacity: "Opacity",
@@ -35,6 +39,10 @@ export const t = catalog({
   zh: {
     toolbar: "绘制工具",
     tools: { click: "点选", outline: "圈选", polygon: "多边形", brush: "画笔", eraser: "橡皮", pan: "平移" },
+    toolHints: {
+      outline: "沿区域边缘画一圈，松开后自动填充。",
+      polygon: "依次点击各个顶点，最后再点第一个顶点。",
+    },
     cut: "减去",
     brushSize: "画笔大小",
     opacity: "不透明度",

@@ -57,7 +57,7 @@ export const t = catalog({
     siteHint: "The patient's split stays as it is.",
   },
   zh: {
-    title: "待确认照片",
+    title: "照片质控",
     about: "可能不适合判读或重复录入的照片。除标为“暂不使用”的以外，仍照常使用。",
     states: { open: "待处理", kept: "已保留", excluded: "已排除" },
     kinds: {

@@ -31,6 +31,12 @@ export function formatDuration(seconds: number): string {
   });
 }
 
+/** "a, b, c". Whatever is past the first `most` becomes an ellipsis. */
+export function formatList(items: readonly string[], most = Infinity): string {
+  const shown = items.length > most ? [...items.slice(0, most), "…"] : items;
+  return new Intl.ListFormat(languageTag(), { style: "narrow" }).format(shown);
+}
+
 export function formatBytes(bytes: number): string {
   const [unit, size] = bytes < 1e6 ? ["kilobyte", 1e3] : bytes < 1e9 ? ["megabyte", 1e6] : ["gigabyte", 1e9];
   return (bytes / size).toLocaleString(languageTag(), { style: "unit", unit, maximumFractionDigits: 1 });

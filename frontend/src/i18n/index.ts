@@ -1,3 +1,11 @@
-export { catalog, counted, localized } from "./catalog";
-export { formatBytes, formatDay, formatDuration, formatNumber, formatPercent, formatTime } from "./format";
-export { chooseLanguage, type Language, language, languageTag, restoreLanguage } from "./language";
+export { catalog, counted, instructionsOf, localized, nameAmong, nameIn } from "./catalog";
+export {
+  formatBytes,
+  formatDay,
+  formatDuration,
+  formatList,
+  formatNumber,
+  formatPercent,
+  formatTime,
+} from "./format";
+export { chooseLanguage, language, languageTag, restoreLanguage, serverLanguage } from "./language";

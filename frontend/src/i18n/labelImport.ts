@@ -31,7 +31,7 @@ export const t = catalog({
     reading: "How to read the files",
     format: "Format",
     recognize: "Recognize it",
-    formats: { ...TOOLS, masks: "Masks as pictures", table: "CSV or Excel" },
+    formats: { ...TOOLS, masks: "Masks as pictures", table: "CSV or Excel", json: "Glossa JSON" },
     renames: "Other names",
     renamesHint:
       "One a line: the files' word, “=”, and the study's, such as crack=fissures or label-studio-2=Dr Li. With nothing after “=”, that label is left out.",
@@ -65,7 +65,7 @@ export const t = catalog({
     reading: "文件的读取方式",
     format: "格式",
     recognize: "自动识别",
-    formats: { ...TOOLS, masks: "掩膜图片", table: "CSV 或 Excel" },
+    formats: { ...TOOLS, masks: "掩膜图片", table: "CSV 或 Excel", json: "Glossa JSON" },
     renames: "名称对照",
     renamesHint:
       "每行一条：文件中的名称、“=”、本研究中的名称，例如 crack=fissures 或 label-studio-2=李医生。“=”后留空则忽略该标签。",

@@ -18,15 +18,23 @@ export function languageTag(): string {
   return TAGS[language.value];
 }
 
+/** The language as the server writes it. */
+export function serverLanguage(): "en" | "zh-hans" {
+  return language.value === "zh" ? "zh-hans" : "en";
+}
+
 function speak(chosen: Language): void {
   language.value = chosen;
   // Browsers choose between Chinese and Japanese glyphs by this attribute.
   document.documentElement.lang = languageTag();
+  // The server goes by this cookie, which unlike a header also travels with a download.
+  document.cookie = `django_language=${serverLanguage()}; path=/; samesite=lax`;
 }
 
-/** Speak the language last chosen on this device, or else the browser's. */
+/** Speak the language last chosen on this device, in any tab, or else the browser's. */
 export function restoreLanguage(): void {
   speak(preferredLanguage([localStorage.getItem(STORAGE_KEY) ?? "", ...navigator.languages]));
+  addEventListener("storage", restoreLanguage);
 }
 
 export function chooseLanguage(chosen: Language): void {

@@ -31,7 +31,7 @@ export const t = catalog({
     caution: "其中任何一位患者撤回同意后，以它为起点的模型都须重新训练。",
     start: "开始预训练",
     again: "重新预训练",
-    budget: "预训练预算",
+    budget: "预训练规模",
     budgets: { quick: "快速：几分钟", standard: "标准：约十分钟", full: "完整：需要显卡" },
     numbered: (n) => `预训练 ${n}`,
     learnedFrom: "学习数据",

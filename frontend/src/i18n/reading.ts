@@ -32,7 +32,7 @@ export const t = catalog({
     closed: "Your answers to this photo can no longer be corrected.",
 
     progress: "Today’s progress",
-    todayAndLeft: (today: number, left: number) => `${today} read today · ${left} left`,
+    todayAndLeft: (today: number, left: string) => `${today} read today · ${left} left`,
     tally: (today: number, total: number) =>
       `You have read ${counted(today, "photo")} today, and ${total} in all.`,
     offline: (unsent: number) =>

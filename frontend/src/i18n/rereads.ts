@@ -27,7 +27,7 @@ export const t = catalog({
     question: "问题",
     about:
       "模型强烈质疑的最终标签。模型只学习过其他患者，从未见过这些照片，它也可能出错。测试集患者不会列入。",
-    link: (n) => `${n} 个标签待复核`,
+    link: (n) => `${n} 个存疑标签`,
     everyQuestion: "全部问题",
     final: (option) => `最终标签：${option}`,
     model: (option) => `模型认为：${option}`,

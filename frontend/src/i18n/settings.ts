@@ -187,7 +187,7 @@ export const t = catalog({
     withinHint: "模型只分析该掩膜以内的区域。",
     hideOutside: "对判读者遮住该掩膜以外的区域",
     hideOutsideHint: "判读者只看到舌体而看不到面部。照片须先有该掩膜才会派发。",
-    segmenter: "模型启用前的自动建议",
+    segmenter: "尚无当前模型时的自动建议",
     noSegmenter: "无",
     segmenters: { coating: "舌苔（按颜色分离）", lips: "唇部（从面部照片中分割）" },
     proposals: "向判读者显示模型建议",

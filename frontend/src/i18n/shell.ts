@@ -13,7 +13,7 @@ export const t = catalog({
     allStudies: "All studies",
     accountOf: (name: string) => `Account of ${name}`,
     signOut: "Sign out",
-    comma: ", ",
+
     roles: {
       physician: "Physician",
       annotator: "Annotator",
@@ -70,7 +70,7 @@ export const t = catalog({
     allStudies: "全部研究",
     accountOf: (name) => `${name} 的账户`,
     signOut: "退出登录",
-    comma: "、",
+
     roles: {
       physician: "医师",
       annotator: "标注员",
@@ -90,10 +90,10 @@ export const t = catalog({
       protocols: "评估方案",
       sheet: "分析单",
       devices: "拍摄设备",
-      flags: "待确认照片",
+      flags: "照片质控",
       withdrawal: "撤回同意",
       audit: "审计日志",
-      rereads: "待复核",
+      rereads: "存疑标签",
       simulation: "判读顺序",
       patients: "患者",
       upload: "上传",

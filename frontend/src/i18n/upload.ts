@@ -29,8 +29,9 @@ export const t = catalog({
     forget: "Forget it",
 
     whose: "Whose photos they are",
-    matches: { table: "By a table", folder: "By folder", pattern: "By file name" },
+    matches: { own: "One photo each", table: "By a table", folder: "By folder", pattern: "By file name" },
     matchHints: {
+      own: "The file's name becomes the patient's code. Only if nobody has a second photo.",
       table: "Its “photo” column, or a file or folder named after a code.",
       folder: "Each patient has a folder, named after their code.",
       pattern: "The code is a part of each name, as in 007_front.jpg.",
@@ -51,14 +52,12 @@ export const t = catalog({
     patient: "Patient",
     known: "In the study",
     notes: "Notes",
-    noTable:
-      "Without a table, each photo becomes its own patient. Give one, or match by folder or name, if anyone has more than one photo, or a model's scores will look better than they are.",
+    noTable: "Choose a patient table, or another way to tell whose photos they are.",
     useTable: (name: string) => `Use ${name}`,
     ownTable: "This is a Glossa export, so its own patient table is used.",
     consentAbout:
       "Recorded for the patient of every photo here. If the table has a consent column, only the table counts.",
-    noConsent:
-      "Without consent to labeling, the photos are stored but nobody can read them. You can record it later, under Patients.",
+
     siteAbout:
       "For photos from another clinic that serve only to test models. All their patients become test patients, for good.",
     siteName: "Name of the site, if external",
@@ -96,7 +95,7 @@ export const t = catalog({
     remark: "Remark",
     row: (row: number) => `row ${row}`,
     nothingFound: "Nothing in these files could be used. Check that they are the right ones.",
-    showMore: (count: number) => `Show more (${formatNumber(count)} left)`,
+
     unreadable: (name: string) =>
       `${name}: the file was changed or moved after it was chosen. Choose it again.`,
     tooLarge: (name: string) =>
@@ -131,8 +130,9 @@ export const t = catalog({
     forget: "忽略",
 
     whose: "照片属于哪位患者",
-    matches: { table: "按患者表", folder: "按文件夹", pattern: "按文件名" },
+    matches: { own: "每张照片一位患者", table: "按患者表", folder: "按文件夹", pattern: "按文件名" },
     matchHints: {
+      own: "以文件名作为患者编号。仅适用于每位患者只有一张照片的情况。",
       table: "按其“照片”列，或按以患者编号命名的文件、文件夹。",
       folder: "每位患者一个文件夹，以患者编号命名。",
       pattern: "患者编号是文件名的一部分，如 007_front.jpg。",
@@ -153,12 +153,11 @@ export const t = catalog({
     patient: "患者",
     known: "已在研究中",
     notes: "说明",
-    noTable:
-      "没有患者表时，每张照片各算一位患者。若有患者不止一张照片，请提供患者表，或按文件夹、文件名对应，否则模型的评分会虚高。",
+    noTable: "请选择患者表，或改用其他方式确定照片属于哪位患者。",
     useTable: (name) => `使用 ${name}`,
     ownTable: "这是 Glossa 导出的文件夹，将使用其自带的患者表。",
     consentAbout: "将为本次所有照片的患者记录。若患者表中有知情同意列，则只以患者表为准。",
-    noConsent: "未同意标注时，照片会被保存，但任何人都无法判读。之后可在“患者”页面补录。",
+
     siteAbout: "适用于来自其他机构、仅用于测试模型的照片。其患者将永久归入测试集。",
     siteName: "外部中心名称（选填）",
     sendPhotos: "上传照片",
@@ -195,7 +194,7 @@ export const t = catalog({
     remark: "说明",
     row: (row) => `第 ${row} 行`,
     nothingFound: "这些文件中没有可用的内容，请确认是否选对了文件。",
-    showMore: (count) => `显示更多（还有 ${formatNumber(count)} 条）`,
+
     unreadable: (name) => `${name}：文件在选择之后被修改或移动，请重新选择。`,
     tooLarge: (name) => `${name}：文件超过 2 GB。如果是 zip 压缩包，请解压后选择文件夹。`,
     proxyLimit: "Glossa 前端的代理服务器拒绝了此大小的上传，请联系服务器管理员调高限制。",

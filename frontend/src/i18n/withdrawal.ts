@@ -57,10 +57,9 @@ export const t = catalog({
     row: "Row",
     result: "Result",
     verdicts: { added: "New", skipped: "Nothing new", refused: "Refused" },
-    more: (count: number) => `Show ${count} more`,
   },
   zh: {
-    title: "撤回或删除",
+    title: "撤回同意或删除数据",
     wish: "患者的要求",
     withdraw: "撤回知情同意",
     withdrawHint: "其照片不再用于下列用途。不删除任何数据。",
@@ -72,11 +71,11 @@ export const t = catalog({
     eraseNow: "彻底删除",
     toPatient: "返回患者页面",
 
-    erasures: "删除记录",
+    erasures: "删除回执",
     erasuresAbout: "Glossa 不保留已删除患者的编号。请打印回执，与患者的申请一并存档。",
     none: "尚未删除过患者",
-    noneWhy: "如需删除患者，请打开其页面并选择“撤回或删除”。",
-    erasure: (number, patient) => `删除记录 ${number}：患者 #${patient}`,
+    noneWhy: "如需删除患者，请打开其页面并选择“撤回同意或删除数据”。",
+    erasure: (number, patient) => `删除回执 ${number}：患者 #${patient}`,
     finished: "已完成",
     finishing: "正在收尾",
     finishingWhy: "记录已删除。工作进程正在清理文件和数据库的空闲空间。",
@@ -113,6 +112,5 @@ export const t = catalog({
     row: "行",
     result: "结果",
     verdicts: { added: "新增", skipped: "无变化", refused: "被拒绝" },
-    more: (count) => `显示其余 ${count} 行`,
   },
 });

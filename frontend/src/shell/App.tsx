@@ -14,8 +14,8 @@ import { NotFound } from "./DeadEnds";
 import { Frame } from "./Frame";
 import { landingUrl } from "./roles";
 import { match } from "./route";
-import { ACCOUNT_ROUTES } from "./routes";
-import { Screen } from "./Screen";
+import { screenAt } from "./routes";
+import { fetchScreen, Screen } from "./Screen";
 import { currentUser, refreshSession, session } from "./session";
 import "./shell.css";
 import { StudyScreens } from "./StudyScreens";
@@ -37,6 +37,11 @@ export function App() {
 function Gate() {
   const { path } = useLocation();
   const first = useLoad(refreshSession, []);
+  useLayoutEffect(() => {
+    // The screen's code need not wait for the session and the study's questions.
+    const { found } = screenAt(path);
+    if (found) fetchScreen(found.route);
+  }, [path]);
   useEffect(() => {
     // Meanwhile another tab may have signed in as someone else, or a lead changed one's roles.
     const check = () => void (document.hidden || refreshSession().catch(() => undefined));
@@ -63,10 +68,10 @@ function Gate() {
 
 function Inside({ user, studies }: { user: Schemas["Account"]; studies: Schemas["Membership"][] }) {
   const { path, route } = useLocation();
-  const [, area, key, ...rest] = path.split("/");
-  const study = studies.find((one) => area === "s" && encodeURIComponent(one.key) === key);
+  const { key, found } = screenAt(path);
+  const study = studies.find((one) => encodeURIComponent(one.key) === key);
   const usual = studies.find((one) => one.key === lastStudy.peek()) ?? studies[0];
-  const found = match(ACCOUNT_ROUTES, path);
+
   useLayoutEffect(() => {
     if (study) lastStudy.value = study.key;
     if (path === "/") route(usual ? landingUrl(usual) : "/studies", true);
@@ -82,8 +87,8 @@ function Inside({ user, studies }: { user: Schemas["Account"]; studies: Schemas[
   return (
     <Frame user={user} studies={studies} study={study ?? usual}>
       {study ? (
-        <StudyScreens key={study.key} study={study} user={user} path={rest.join("/")} />
-      ) : found ? (
+        <StudyScreens key={study.key} study={study} user={user} path={path} found={found} />
+      ) : found && key === undefined ? (
         <Screen key={path} match={found} />
       ) : (
         path !== "/" && <NotFound />

@@ -6,18 +6,17 @@ import { Problem } from "../ui/Status";
 import { type CurrentStudy, type Question, StudyContext } from "./context";
 import { NotAllowed, NotFound } from "./DeadEnds";
 import { holds, landingUrl, studyUrl } from "./roles";
-import { match } from "./route";
-import { STUDY_ROUTES } from "./routes";
+import type { Match } from "./route";
 import { Screen } from "./Screen";
 
 interface Props {
   study: Schemas["Membership"];
   user: Schemas["Account"];
-  /** What follows /s/:study/. */
   path: string;
+  found: Match | undefined;
 }
 
-export function StudyScreens({ study, user, path }: Props) {
+export function StudyScreens({ study, user, path, found }: Props) {
   const { data, error, reload } = useLoad(
     () => ok(api.GET("/api/studies/{study}/questions", { params: { path: { study: study.key } } })),
     [study.key],
@@ -35,7 +34,6 @@ export function StudyScreens({ study, user, path }: Props) {
     [study, user, data, reload],
   );
 
-  const found = match(STUDY_ROUTES, path);
   if (!found) return <NotFound home={landingUrl(study)} />;
   const { roles } = found.route;
   if (roles && !holds(study, roles)) return <NotAllowed roles={roles} home={landingUrl(study)} />;

@@ -1,4 +1,5 @@
 import type { Schemas } from "../api";
+import { formatList } from "../i18n";
 import { t } from "../i18n/shell";
 
 export type Role = Schemas["Membership"]["roles"][number];
@@ -23,5 +24,5 @@ export function landingUrl(study: Schemas["Membership"]): string {
 }
 
 export function roleList(roles: readonly Role[]): string {
-  return roles.map((role) => t.roles[role]).join(t.comma);
+  return formatList(roles.map((role) => t.roles[role]));
 }

@@ -1,6 +1,6 @@
 import { t } from "../i18n/shell";
 import { READERS, STAFF } from "./roles";
-import { type Route, route } from "./route";
+import { type Match, match, type Route, route } from "./route";
 
 /** The screens below /s/:study, in the order of the navigation. The first match wins. */
 export const STUDY_ROUTES: readonly Route[] = [
@@ -9,14 +9,14 @@ export const STUDY_ROUTES: readonly Route[] = [
     roles: READERS,
     nav: true,
     title: () => t.screens.read,
-    load: async () => (await import("./reading")).Read,
+    load: async () => (await import("../screens/reading/ReadingRoom")).ReadingRoom,
   }),
   route({
     path: "history",
     roles: READERS,
     nav: true,
     title: () => t.screens.history,
-    load: async () => (await import("./reading")).History,
+    load: async () => (await import("../screens/reading/ReadingHistory")).ReadingHistory,
   }),
   route({
     path: "",
@@ -252,7 +252,7 @@ export const STUDY_ROUTES: readonly Route[] = [
 ];
 
 /** The screens outside any study. */
-export const ACCOUNT_ROUTES: readonly Route[] = [
+const ACCOUNT_ROUTES: readonly Route[] = [
   route({
     path: "studies",
     title: () => t.screens.studies,
@@ -274,3 +274,11 @@ export const ACCOUNT_ROUTES: readonly Route[] = [
     load: async () => (await import("../screens/operations/Operations")).Operations,
   }),
 ];
+
+/** The screen that an address names, and the study's key as it is written there. */
+export function screenAt(path: string): { key?: string; found: Match | undefined } {
+  const [, area, key = "", ...rest] = path.split("/");
+  return area === "s"
+    ? { key, found: match(STUDY_ROUTES, rest.join("/")) }
+    : { found: match(ACCOUNT_ROUTES, path) };
+}

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 
-export const ownTitle = signal<string | undefined>(undefined);
+const ownTitle = signal<string | undefined>(undefined);
 
 /** Name the browser tab more exactly than the route does, once there is a name. */
 export function useTitle(title: string | undefined): void {

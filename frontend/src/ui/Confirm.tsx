@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 
 import { useAction } from "../api";
 import { Dialog } from "./Dialog";
@@ -25,5 +26,28 @@ export function Confirm({ title, submit, back, danger, wide, act, onClose, child
         {children}
       </Form>
     </Dialog>
+  );
+}
+
+interface ButtonProps extends Omit<Props, "submit" | "onClose"> {
+  label: string;
+  /** What a screen reader calls it, where a list has many of the same label. */
+  name?: string;
+  /** The button's classes, beside `button`. */
+  look?: string;
+  /** Without this, the dialog's button repeats the label. */
+  submit?: string;
+}
+
+/** A button that asks before it acts. */
+export function ConfirmButton({ label, name, look = "", submit = label, ...dialog }: ButtonProps) {
+  const [asking, setAsking] = useState(false);
+  return (
+    <>
+      <button type="button" class={`button ${look}`} aria-label={name} onClick={() => setAsking(true)}>
+        {label}
+      </button>
+      {asking && <Confirm {...dialog} submit={submit} onClose={() => setAsking(false)} />}
+    </>
   );
 }

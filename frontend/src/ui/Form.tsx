@@ -4,6 +4,7 @@ import { useId } from "preact/hooks";
 import type { Action } from "../api";
 import { base } from "../i18n/base";
 import "./form.css";
+import { type Options, Select } from "./Select";
 import { Problem, Spinner } from "./Status";
 
 interface FormProps {
@@ -135,35 +136,15 @@ export function TextArea({
 }
 
 interface SelectProps<Value> extends FieldProps<Value> {
-  options: readonly (readonly [value: Value, label: string])[];
+  options: Options<Value>;
   disabled?: boolean;
   required?: boolean;
 }
 
-export function SelectField<Value extends string>({
-  label,
-  hint,
-  value,
-  onChange,
-  options,
-  ...select
-}: SelectProps<Value>) {
+export function SelectField<Value extends string>({ label, hint, ...select }: SelectProps<Value>) {
   return (
     <Field label={label} hint={hint}>
-      {(ids) => (
-        <select
-          {...ids}
-          {...select}
-          value={value}
-          onChange={(event) => onChange(event.currentTarget.value as Value)}
-        >
-          {options.map(([key, name]) => (
-            <option key={key} value={key}>
-              {name}
-            </option>
-          ))}
-        </select>
-      )}
+      {(ids) => <Select {...ids} {...select} />}
     </Field>
   );
 }
@@ -199,14 +180,48 @@ export function Check({
   );
 }
 
-interface ChecksProps<Key> extends FieldProps<Key[]> {
+interface Choices<Key extends string> {
+  label: string;
   keys: readonly Key[];
-  names: Record<Key & string, string>;
-  hints: Record<Key & string, string>;
+  names: Record<NoInfer<Key>, string>;
+  hints: Partial<Record<NoInfer<Key>, string>>;
+}
+
+/** One out of a few, each with a sentence about it. */
+export function RadioCards<Key extends string>({
+  label,
+  keys,
+  names,
+  hints,
+  value,
+  onChange,
+}: Choices<Key> & { value: Key | undefined; onChange: (value: Key) => void }) {
+  const group = useId();
+  return (
+    <div class="form-cards" role="radiogroup" aria-label={label}>
+      {keys.map((key) => (
+        <Check
+          key={key}
+          group={group}
+          label={names[key]}
+          hint={hints[key]}
+          value={key === value}
+          onChange={() => onChange(key)}
+        />
+      ))}
+    </div>
+  );
 }
 
 /** Any number out of a few. The value keeps the order of `keys`. */
-export function Checks<Key extends string>({ label, keys, names, hints, value, onChange }: ChecksProps<Key>) {
+export function Checks<Key extends string>({
+  label,
+  keys,
+  names,
+  hints,
+  value,
+  onChange,
+}: Choices<Key> & FieldProps<Key[]>) {
   return (
     <fieldset class="form-group">
       <legend>{label}</legend>

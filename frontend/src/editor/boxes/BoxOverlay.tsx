@@ -1,5 +1,5 @@
 import type { Frame } from "../stage/Stage";
-import { toViewport } from "../stage/view";
+import { boxInViewport } from "../stage/view";
 import type { BoxDrawing } from "./drawing";
 
 const HANDLES = [0, 0.5, 1]
@@ -10,11 +10,7 @@ export function BoxOverlay({ drawing, frame: { camera } }: { drawing: BoxDrawing
   return (
     <svg class="stage-layer">
       {drawing.boxes.map((box, index) => {
-        const rect = {
-          ...toViewport(camera, box),
-          width: box.width * camera.scale,
-          height: box.height * camera.scale,
-        };
+        const rect = boxInViewport(camera, box);
         return (
           <g key={index}>
             <rect class="mark-halo" {...rect} />

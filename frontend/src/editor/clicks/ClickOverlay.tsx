@@ -1,6 +1,6 @@
 import type { Box, Point } from "../answer";
 import type { Frame } from "../stage/Stage";
-import { type Camera, toViewport } from "../stage/view";
+import { boxInViewport, type Camera, toViewport } from "../stage/view";
 import type { Clicker } from "./clicker";
 
 interface Props {
@@ -44,11 +44,7 @@ function Sign({ at, plus }: { at: Point; plus: boolean }) {
 }
 
 function DashedBox({ box, camera }: { box: Box; camera: Camera }) {
-  const rect = {
-    ...toViewport(camera, box),
-    width: box.width * camera.scale,
-    height: box.height * camera.scale,
-  };
+  const rect = boxInViewport(camera, box);
   return (
     <>
       <rect class="mark-halo" {...rect} />

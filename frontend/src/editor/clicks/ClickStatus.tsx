@@ -1,5 +1,3 @@
-import "./clicks.css";
-
 import { useEffect } from "preact/hooks";
 
 import { base } from "../../i18n/base";
@@ -23,7 +21,7 @@ export function ClickStatus({ clicker }: { clicker: Clicker }) {
   const trouble = typeof status === "object" ? t.unavailable(status.obstacle) : clicker.fault.value;
   const preparing = status === "preparing";
   return (
-    <div class={trouble ? "click-status troubled" : "click-status"} role="status">
+    <div class={trouble ? "editor-status troubled" : "editor-status"} role="status">
       {preparing && <span class="spinner" />}
       <span>{preparing ? t.preparing : (trouble ?? t.howTo)}</span>
       {preparing && waits() && (

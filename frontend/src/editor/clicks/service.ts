@@ -1,4 +1,4 @@
-import { api, ok, type Schemas } from "../../api";
+import { api, ok, type Schemas, whenVisible } from "../../api";
 import type { Box, Mask, Point } from "../answer";
 
 export interface Click extends Point {
@@ -22,7 +22,7 @@ export function clicksOnAssignment(study: string, assignment: string): ClickServ
   const route = "/api/studies/{study}/assignments/{assignment}";
   const params = { path: { study, assignment } };
   return {
-    prepare: () => ok(api.POST(`${route}/embedding`, { params })),
+    prepare: () => whenVisible().then(() => ok(api.POST(`${route}/embedding`, { params }))),
     answer: (prompt, mask) => ok(api.POST(`${route}/mask`, { params, body: { ...prompt, mask } })),
   };
 }
@@ -31,7 +31,7 @@ export function clicksOnCase(study: string, id: number): ClickService {
   const route = "/api/studies/{study}/cases/{case}";
   const params = { path: { study, case: id } };
   return {
-    prepare: () => ok(api.POST(`${route}/embedding`, { params })),
+    prepare: () => whenVisible().then(() => ok(api.POST(`${route}/embedding`, { params }))),
     answer: (prompt, mask) => ok(api.POST(`${route}/mask`, { params, body: { ...prompt, mask } })),
   };
 }

@@ -8,15 +8,24 @@ import { clamp } from "../geometry";
 import { type IconName, ICONS } from "../icons";
 import { ToolButton } from "../ToolButton";
 import type { MaskDrawing } from "./drawing";
-import { BRUSH_SIZES, brushSize, MASK_TOOLS, type MaskToolName, opacity, toolName } from "./settings";
+import {
+  BRUSH_SIZES,
+  brushSize,
+  MASK_TOOLS,
+  type MaskToolName,
+  opacity,
+  pickedTool,
+  toolFor,
+} from "./settings";
 
 export function MaskControls({ drawing }: { drawing: MaskDrawing }) {
   const tools = Object.entries(MASK_TOOLS) as [MaskToolName, string][];
-  const outlines = toolName.value === "outline" || toolName.value === "polygon";
+  const inHand = toolFor(drawing);
+  const outlines = inHand === "outline" || inHand === "polygon";
 
   function pick(name: MaskToolName): void {
     drawing.close();
-    toolName.value = name;
+    pickedTool.value = name;
   }
 
   function resize(factor: number): void {
@@ -53,7 +62,7 @@ export function MaskControls({ drawing }: { drawing: MaskDrawing }) {
             icon={name}
             label={t.tools[name]}
             keys={key}
-            pressed={toolName.value === name}
+            pressed={inHand === name}
             onClick={() => pick(name)}
           />
         ))}

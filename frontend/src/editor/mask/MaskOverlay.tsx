@@ -5,7 +5,7 @@ import { magnified, toViewport } from "../stage/view";
 import type { MaskDrawing } from "./drawing";
 import { paint } from "./paint";
 import type { Region } from "./region";
-import { brushSize, opacity, toolName } from "./settings";
+import { brushSize, opacity, toolFor } from "./settings";
 
 interface Props {
   drawing: MaskDrawing;
@@ -44,7 +44,7 @@ function MaskCanvas({ drawing, frame }: Props) {
 function OpenOutline({ drawing, frame }: Props) {
   const corners = drawing.corners.value.map((corner) => toViewport(frame.camera, corner));
   if (corners.length === 0) return null;
-  const polygon = toolName.value === "polygon";
+  const polygon = toolFor(drawing) === "polygon";
   const hover = polygon ? frame.hover.value : undefined;
   const points = [...corners, ...(hover ? [toViewport(frame.camera, hover)] : [])]
     .map(({ x, y }) => `${x},${y}`)
@@ -60,14 +60,14 @@ function OpenOutline({ drawing, frame }: Props) {
   );
 }
 
-function BrushRing({ frame }: Props) {
-  const at = frame.hover.value;
-  if (!at || (toolName.value !== "brush" && toolName.value !== "eraser")) return null;
+function BrushRing({ drawing, frame }: Props) {
+  const [at, tool] = [frame.hover.value, toolFor(drawing)];
+  if (!at || (tool !== "brush" && tool !== "eraser")) return null;
   const { x, y } = toViewport(frame.camera, at);
   const size = brushSize.value;
   return (
     <div
-      class={`brush-ring ${toolName.value}`}
+      class={`brush-ring ${tool}`}
       style={{ width: size, height: size, translate: `${x - size / 2}px ${y - size / 2}px` }}
     />
   );

@@ -1,4 +1,4 @@
-import type { Point, Size } from "../answer";
+import type { Box, Point, Size } from "../answer";
 import { clamp } from "../geometry";
 
 /** What is looked at, whatever the viewport's size: a zoom (1 fits the photo) and the center, in shares of the photo. */
@@ -44,6 +44,10 @@ export function toPhoto({ scale, left, top }: Camera, { x, y }: Point): Point {
 
 export function toViewport({ scale, left, top }: Camera, { x, y }: Point): Point {
   return { x: left + x * scale, y: top + y * scale };
+}
+
+export function boxInViewport(camera: Camera, box: Box): Box {
+  return { ...toViewport(camera, box), width: box.width * camera.scale, height: box.height * camera.scale };
 }
 
 export function magnified({ scale, left, top }: Camera, ratio: number): Camera {

@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { api, ok, useAction } from "../../api";
 import { t } from "../../i18n/account";
 import { currentUser } from "../../shell/session";
-import { Form, TextField } from "../../ui/Form";
+import { Form } from "../../ui/Form";
 import { PageHeading, Section } from "../../ui/Section";
-import { useNewPassword } from "./CredentialsForm";
+import { PasswordField, useNewPassword } from "./CredentialsForm";
 import { SecondFactor } from "./SecondFactor";
 import { Tokens } from "./Tokens";
 
@@ -40,14 +40,7 @@ function PasswordForm({ onChanged }: { onChanged: () => void }) {
       {/* Tells a password manager whose password this is. */}
       <input hidden readOnly autocomplete="username" value={currentUser()?.username} />
       <div class="form-columns">
-        <TextField
-          label={t.current}
-          type="password"
-          autocomplete="current-password"
-          required
-          value={current}
-          onChange={setCurrent}
-        />
+        <PasswordField label={t.current} value={current} onChange={setCurrent} />
         {chosen.fields}
       </div>
     </Form>

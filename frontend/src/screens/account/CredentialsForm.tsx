@@ -30,6 +30,16 @@ export function useNewPassword(label: string) {
   };
 }
 
+/** The password that someone already has. */
+export function PasswordField(field: {
+  label: string;
+  name?: string;
+  value: string;
+  onChange: (value: string) => void;
+}) {
+  return <TextField {...field} type="password" autocomplete="current-password" required />;
+}
+
 interface Props {
   /** Whether this makes an account. */
   fresh?: boolean;
@@ -71,15 +81,7 @@ export function CredentialsForm({ fresh, submit, send }: Props) {
         {fresh ? (
           chosen.fields
         ) : (
-          <TextField
-            label={t.password}
-            type="password"
-            name="password"
-            autocomplete="current-password"
-            required
-            value={password}
-            onChange={setPassword}
-          />
+          <PasswordField label={t.password} name="password" value={password} onChange={setPassword} />
         )}
         {code !== undefined && (
           <TextField

@@ -1,19 +1,20 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { api, ok, useAction, useLoad } from "../../api";
 import { formatTime } from "../../i18n";
 import { t } from "../../i18n/account";
-import { Confirm } from "../../ui/Confirm";
+import { ConfirmButton } from "../../ui/Confirm";
 import { CopyField } from "../../ui/CopyField";
 import { Dialog } from "../../ui/Dialog";
 import { Form, TextField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
+import { PasswordField } from "./CredentialsForm";
 
 export function Tokens() {
   const tokens = useLoad(() => ok(api.GET("/api/tokens")), []);
   const [making, setMaking] = useState(false);
-  const [doomed, setDoomed] = useState<Schemas["Token"]>();
+
   const revoke = (token: number) =>
     ok(api.DELETE("/api/tokens/{token}", { params: { path: { token } } })).then(tokens.reload);
   const actions = (
@@ -41,9 +42,15 @@ export function Tokens() {
                   <td>{token.last_used_at ? formatTime(token.last_used_at) : t.never}</td>
                   <td>{token.expires_at ? formatTime(token.expires_at) : t.never}</td>
                   <td class="actions">
-                    <button type="button" class="button small" onClick={() => setDoomed(token)}>
-                      {t.revoke}
-                    </button>
+                    <ConfirmButton
+                      label={t.revoke}
+                      look="small"
+                      title={t.revokeAsk(token.name)}
+                      danger
+                      act={() => revoke(token.id)}
+                    >
+                      <p>{t.revokeWhy}</p>
+                    </ConfirmButton>
                   </td>
                 </tr>
               ))}
@@ -52,17 +59,6 @@ export function Tokens() {
         }
       </Loading>
       {making && <NewToken onMade={tokens.reload} onClose={() => setMaking(false)} />}
-      {doomed && (
-        <Confirm
-          title={t.revokeAsk(doomed.name)}
-          submit={t.revoke}
-          danger
-          act={() => revoke(doomed.id)}
-          onClose={() => setDoomed(undefined)}
-        >
-          <p>{t.revokeWhy}</p>
-        </Confirm>
-      )}
     </Section>
   );
 }
@@ -96,14 +92,7 @@ function NewToken({ onMade, onClose }: { onMade: () => void; onClose: () => void
             value={days}
             onChange={setDays}
           />
-          <TextField
-            label={t.current}
-            required
-            type="password"
-            autocomplete="current-password"
-            value={password}
-            onChange={setPassword}
-          />
+          <PasswordField label={t.current} value={password} onChange={setPassword} />
         </Form>
       )}
     </Dialog>

@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 
 import type { Action } from "../../api";
 import { clicksOnCase, download, Editor, Swatch, Viewer } from "../../editor";
-import { localized } from "../../i18n";
+import { instructionsOf } from "../../i18n";
 import { t } from "../../i18n/adjudication";
 import { t as labels } from "../../i18n/labels";
 import { type Question, useStudy } from "../../shell";
@@ -53,7 +53,7 @@ export function Bench({ question, file, rule, draft, onDraft, children }: Props)
   useKeys({ Enter: confirm, ...(!draft && { ...Object.fromEntries(digits), e: () => drawn && edit() }) });
 
   const { status } = file.case;
-  const instructions = localized({ en: question.instructions_en, zh: question.instructions_zh });
+  const instructions = instructionsOf(question);
   return (
     <>
       <div class="case-desk-photo">

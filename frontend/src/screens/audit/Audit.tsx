@@ -1,15 +1,14 @@
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { formatNumber, formatTime } from "../../i18n";
+import { addressOf, api, ok, type Schemas, useLoad } from "../../api";
+import { formatNumber, formatTime, nameIn } from "../../i18n";
 import { t } from "../../i18n/audit";
 import { useStudy } from "../../shell";
-import { useFilters, withQuery } from "../../ui/filters";
+import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { NoMatch } from "../../ui/NoMatch";
 import { Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
 import { PageHeading, Table } from "../../ui/Section";
-import { nameIn } from "../models/scores";
 import "./audit.css";
 
 const DEEDS = ["viewed", "changed", "exported"] as const;
@@ -42,10 +41,7 @@ export function Audit() {
       ),
     [study.key, JSON.stringify(query), filters.page],
   );
-  const table = withQuery(`/api/studies/${study.key}/audit/table`, {
-    ...values,
-    photo: query.photo?.toString(),
-  });
+  const table = addressOf("/api/studies/{study}/audit/table", { path, query });
   const found = log.error ? undefined : log.data;
   const download = found && found.count > 0 && (
     <a class="button" href={table}>

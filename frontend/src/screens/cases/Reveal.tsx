@@ -4,7 +4,7 @@ import { api, ok } from "../../api";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/labels";
 import { type Question, useStudy } from "../../shell";
-import { Confirm } from "../../ui/Confirm";
+import { ConfirmButton } from "../../ui/Confirm";
 
 interface Props {
   question: Question;
@@ -66,24 +66,16 @@ interface ButtonProps {
 }
 
 function RevealButton({ question, scope, reveal }: ButtonProps) {
-  const [asking, setAsking] = useState(false);
-
   return (
-    <>
-      <button type="button" class="button small" onClick={() => setAsking(true)}>
-        {t.reveal[scope]}
-      </button>
-      {asking && (
-        <Confirm
-          title={t.revealTitle(localized(question))}
-          submit={t.revealConfirm}
-          act={reveal}
-          onClose={() => setAsking(false)}
-        >
-          <p>{t.revealGain[scope]}</p>
-          <p class="notice warning">{t.revealCost}</p>
-        </Confirm>
-      )}
-    </>
+    <ConfirmButton
+      label={t.reveal[scope]}
+      look="small"
+      title={t.revealTitle(localized(question))}
+      submit={t.revealConfirm}
+      act={reveal}
+    >
+      <p>{t.revealGain[scope]}</p>
+      <p class="notice warning">{t.revealCost}</p>
+    </ConfirmButton>
   );
 }

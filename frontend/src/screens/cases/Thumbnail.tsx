@@ -1,5 +1,6 @@
 import "./cases.css";
 
+import { addressOf } from "../../api";
 import type { Picture } from "../../editor";
 import { useStudy } from "../../shell";
 
@@ -9,7 +10,10 @@ interface Size {
 }
 
 export function pictureUrl(study: string, photo: number, size: "thumbnail" | "screen" | "full"): string {
-  return `/api/studies/${encodeURIComponent(study)}/photos/${photo}/picture?size=${size}`;
+  return addressOf("/api/studies/{study}/photos/{photo}/picture", {
+    path: { study, photo },
+    query: { size },
+  });
 }
 
 export function pictureOf(study: string, photo: number, { width, height }: Size): Picture {

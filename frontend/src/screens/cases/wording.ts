@@ -1,12 +1,12 @@
 import type { Schemas } from "../../api";
 import type { Answer } from "../../editor";
-import { localized } from "../../i18n";
+import { nameAmong } from "../../i18n";
 import { t } from "../../i18n/labels";
 import type { Question } from "../../shell";
 import { parseRule } from "../settings/rule";
 
 export function optionName(question: Pick<Question, "options">, key: string): string {
-  return localized(question.options.find((option) => option.key === key) ?? { key });
+  return nameAmong(question.options, key);
 }
 
 export function ruleText({ rule }: Question): string {

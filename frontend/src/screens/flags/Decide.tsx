@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 
 import { api, ok, type Schemas, useLoad } from "../../api";
+import { formatList } from "../../i18n";
 import { t } from "../../i18n/flags";
-import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Confirm } from "../../ui/Confirm";
 import { TextField } from "../../ui/Form";
@@ -54,7 +54,7 @@ interface Props {
 function Decision({ photos, choice, onDecided, onClose }: Props) {
   const study = useStudy().key;
   const kinds = [...new Set(photos.flatMap(({ flags }) => flags))].map((kind) => t.kinds[kind]);
-  const [reason, setReason] = useState(choice === "exclude" ? kinds.join(shell.comma) : "");
+  const [reason, setReason] = useState(choice === "exclude" ? formatList(kinds) : "");
   const send = (details: { reason: string; preview: boolean }) =>
     ok(
       api.POST("/api/studies/{study}/flags/decisions", {

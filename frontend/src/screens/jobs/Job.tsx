@@ -1,20 +1,21 @@
 import { useLocation } from "preact-iso";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, ok, type Schemas, useLoad, usePolling } from "../../api";
 import { formatTime, language, languageTag } from "../../i18n";
 import { t } from "../../i18n/jobs";
 import { t as protocols } from "../../i18n/protocols";
 import { useStudy, useTitle } from "../../shell";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
 import { JobStatus } from "./JobStatus";
-import { isActive, usePolling } from "./polling";
-import { runningTime } from "./timing";
+import { isActive, runningTime } from "./state";
 
 type Line = Schemas["LogLine"];
 
 const LINES_PER_ANSWER = 1000;
+const LINES_AT_FIRST = 300;
 
 /** The job is asked for before its log, so the log of a finished job is whole. */
 async function follow(path: { study: string; job: number }, known: Line[]) {
@@ -87,6 +88,7 @@ export function Job({ job: id }: { job: string }) {
 function Log({ lines }: { lines: Line[] }) {
   const box = useRef<HTMLDivElement>(null);
   const atEnd = useRef(true);
+  const { size, more } = useGrowing(LINES_AT_FIRST);
   useLayoutEffect(() => {
     if (atEnd.current) box.current?.scrollTo(0, box.current.scrollHeight);
   }, [lines.length]);
@@ -102,7 +104,8 @@ function Log({ lines }: { lines: Line[] }) {
         atEnd.current = scrollHeight - scrollTop - clientHeight < 8;
       }}
     >
-      {lines.map((line) => (
+      {more(lines.length)}
+      {lines.slice(-size).map((line) => (
         <p key={line.id}>
           <time dateTime={line.at}>{clock.format(new Date(line.at))}</time>
           <span>{line.text}</span>

@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, ok, type Schemas, useLoad, usePolling } from "../../api";
 import { t } from "../../i18n/jobs";
 import { useStudy } from "../../shell";
 import { Problem } from "../../ui/Status";
 import { JobStatus } from "./JobStatus";
-import { isActive, usePolling } from "./polling";
+import { isActive } from "./state";
 
 type Job = Schemas["Job"];
 

@@ -1,22 +1,15 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
 
 import { api, ok, type Schemas, useAction } from "../../api";
-import { formatPercent } from "../../i18n";
 import { t } from "../../i18n/jobs";
 import { useStudy } from "../../shell";
-import { Confirm } from "../../ui/Confirm";
-import { Problem, Spinner } from "../../ui/Status";
-import "./jobs.css";
-import { isActive } from "./polling";
+import { ActionButton } from "../../ui/ActionButton";
+import { ConfirmButton } from "../../ui/Confirm";
+import { Problem } from "../../ui/Status";
+import { JobLine } from "./JobLine";
+import { isActive, isBrokenOff } from "./state";
 
 type Job = Schemas["Job"];
-
-const TONES = { queued: "", running: "accent", done: "good", failed: "danger", canceled: "" };
-
-export function StateBadge({ job }: { job: Job }) {
-  return <span class={`badge ${TONES[job.state]}`}>{t.states[job.state]}</span>;
-}
 
 interface Props {
   job: Job;
@@ -29,51 +22,30 @@ interface Props {
 /** Where a job stands, and what can be done about it. `children` join the buttons. */
 export function JobStatus({ job, onCanceled, onRetried, children }: Props) {
   const params = { path: { study: useStudy().key, job: job.id } };
-  const [asking, setAsking] = useState(false);
+
   const cancel = () => ok(api.POST("/api/studies/{study}/jobs/{job}/cancel", { params })).then(onCanceled);
   const retry = useAction(() =>
     ok(api.POST("/api/studies/{study}/jobs/{job}/retry", { params })).then(onRetried),
   );
   return (
     <div class="stack tight">
-      <div class="job-line">
-        <span role="status">
-          <StateBadge job={job} />
-        </span>
-        <span class="muted job-step">
-          {job.state === "running" && job.step}
-          {job.state === "queued" && !job.waiting_for_worker && t.inLine}
-        </span>
-        {job.state === "running" && <span>{formatPercent(job.progress)}</span>}
+      <JobLine job={job} progress={isActive(job) ? job.progress : undefined}>
         {children}
         {isActive(job) && (
-          <button type="button" class="button small" onClick={() => setAsking(true)}>
-            {t.cancel}
-          </button>
+          <ConfirmButton
+            label={t.cancel}
+            look="small"
+            title={t.cancelAsk(job.title)}
+            back={t.keep}
+            danger
+            act={cancel}
+          >
+            <p>{t.cancelWhy}</p>
+          </ConfirmButton>
         )}
-        {(job.state === "failed" || job.state === "canceled") && (
-          <button type="button" class="button small" onClick={() => retry.run()}>
-            {retry.busy && <Spinner />}
-            {t.retry}
-          </button>
-        )}
-      </div>
-      {isActive(job) && <progress aria-label={job.title} value={job.progress} />}
-      {job.waiting_for_worker && <p class="notice warning">{t.noWorker(job.queue)}</p>}
-      {job.state === "failed" && job.error && <p class="notice danger">{job.error}</p>}
+        {isBrokenOff(job) && <ActionButton action={retry} label={t.retry} look="small" />}
+      </JobLine>
       <Problem error={retry.error} />
-      {asking && isActive(job) && (
-        <Confirm
-          title={t.cancelAsk(job.title)}
-          submit={t.cancel}
-          back={t.keep}
-          danger
-          act={cancel}
-          onClose={() => setAsking(false)}
-        >
-          <p>{t.cancelWhy}</p>
-        </Confirm>
-      )}
     </div>
   );
 }

@@ -1,15 +1,15 @@
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, ok, type Schemas, useLoad, usePolling } from "../../api";
 import { formatPercent, formatTime } from "../../i18n";
 import { t } from "../../i18n/jobs";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
+import { NoMatch } from "../../ui/NoMatch";
 import { Pager } from "../../ui/Pager";
 import { PageHeading, Table } from "../../ui/Section";
-import { StateBadge } from "./JobStatus";
-import { isActive, usePolling } from "./polling";
-import { runningTime } from "./timing";
+import { StateBadge } from "./JobLine";
+import { isActive, runningTime } from "./state";
 
 const STATES = ["queued", "running", "done", "failed", "canceled"] as const;
 
@@ -21,7 +21,7 @@ export function Jobs() {
     () => ok(api.GET("/api/studies/{study}/jobs", { params: { path: { study: study.key }, query } })),
     [study.key, query.page, query.state],
   );
-  usePolling(jobs, jobs.data?.results.some(isActive) ?? false);
+  usePolling(jobs, jobs.data?.results.some(isActive) ?? false, 2);
   const chooser = (
     <FilterSelect
       label={t.state}
@@ -46,12 +46,7 @@ export function Jobs() {
               <Pager count={count} />
             </>
           ) : query.state ? (
-            <div class="card empty">
-              <p>{t.noMatch}</p>
-              <button type="button" class="button" onClick={filters.clear}>
-                {t.showAll}
-              </button>
-            </div>
+            <NoMatch words={t} onClear={filters.clear} />
           ) : (
             <div class="card empty">
               <h2>{t.none}</h2>

@@ -12,6 +12,7 @@ import { Form, TextField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
+import { PasswordField } from "../account/CredentialsForm";
 import { RoleChoice } from "./RoleChoice";
 
 const THIS_COMPUTER = ["localhost", "127.0.0.1", "[::1]"];
@@ -58,12 +59,13 @@ export function InviteDialog({ onMade, onClose }: { onMade: () => void; onClose:
   const study = useStudy().key;
   const [note, setNote] = useState("");
   const [roles, setRoles] = useState<Role[]>(["physician"]);
+  const [password, setPassword] = useState("");
   const [link, setLink] = useState("");
   const make = useAction(async () => {
     if (roles.length === 0) throw new ApiError(t.noRole, 400, "invalid");
     const params = { path: { study } };
     const { path } = await ok(
-      api.POST("/api/studies/{study}/invitations", { params, body: { roles, note } }),
+      api.POST("/api/studies/{study}/invitations", { params, body: { roles, note, password } }),
     );
     setLink(location.origin + path);
     setNote("");
@@ -89,6 +91,7 @@ export function InviteDialog({ onMade, onClose }: { onMade: () => void; onClose:
         <Form action={make} submit={t.makeLink} onCancel={onClose}>
           <TextField label={t.note} hint={t.noteHint} maxLength={200} value={note} onChange={setNote} />
           <RoleChoice roles={roles} onChange={setRoles} />
+          <PasswordField label={t.ownPassword} value={password} onChange={setPassword} />
         </Form>
       )}
     </Dialog>

@@ -6,16 +6,18 @@ import { useStudy } from "../../shell";
 import { CopyField } from "../../ui/CopyField";
 import { Dialog } from "../../ui/Dialog";
 import { Check, Form } from "../../ui/Form";
+import { PasswordField } from "../account/CredentialsForm";
 
 export function ResetDialog({ member, onClose }: { member: Schemas["Member"]; onClose: () => void }) {
   const study = useStudy().key;
   const [lostApp, setLostApp] = useState(false);
+  const [password, setPassword] = useState("");
   const [link, setLink] = useState("");
   const make = useAction(async () => {
     const { path } = await ok(
       api.POST("/api/studies/{study}/members/{user}/reset", {
         params: { path: { study, user: member.id } },
-        body: { drop_second_factor: lostApp },
+        body: { drop_second_factor: lostApp, password },
       }),
     );
     setLink(location.origin + path);
@@ -31,6 +33,7 @@ export function ResetDialog({ member, onClose }: { member: Schemas["Member"]; on
         <Form action={make} submit={t.makeLink} onCancel={onClose}>
           <p>{t.resetWhy}</p>
           <Check label={t.lostApp} hint={t.lostAppHint} value={lostApp} onChange={setLostApp} />
+          <PasswordField label={t.ownPassword} value={password} onChange={setPassword} />
         </Form>
       )}
     </Dialog>

@@ -1,14 +1,15 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { api, LARGEST_PAGE, ok, type Schemas, useAction, useLoad } from "../../api";
 import { formatTime } from "../../i18n";
 import { t as flow } from "../../i18n/datasets";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
+import { ActionButton } from "../../ui/ActionButton";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
-import { Problem, Spinner } from "../../ui/Status";
-import { useGrowing } from "./growing";
+import { Problem } from "../../ui/Status";
 import type { Learning } from "./subjects";
 
 type Dataset = Schemas["Dataset"];
@@ -21,7 +22,7 @@ export function shortFingerprint({ fingerprint }: { fingerprint: string }): stri
 
 export function Datasets({ row: { target, versions, labels } }: { row: Learning }) {
   const path = { study: useStudy().key };
-  const { size, more } = useGrowing(5);
+  const { size, more } = useGrowing(5, LARGEST_PAGE);
   const datasets = useLoad(
     () =>
       ok(api.GET("/api/studies/{study}/datasets", { params: { path, query: { target, page_size: size } } })),
@@ -32,12 +33,7 @@ export function Datasets({ row: { target, versions, labels } }: { row: Learning 
     setFrozen(await ok(api.POST("/api/studies/{study}/datasets", { params: { path }, body: { target } })));
     datasets.reload();
   });
-  const button = labels !== 0 && (
-    <button type="button" class="button" aria-disabled={freeze.busy} onClick={() => freeze.run()}>
-      {freeze.busy && <Spinner />}
-      {t.freeze}
-    </button>
-  );
+  const button = labels !== 0 && <ActionButton action={freeze} label={t.freeze} />;
   return (
     <Section title={t.datasets} about={t.datasetsAbout} actions={button}>
       <Problem error={freeze.error} />
@@ -60,7 +56,7 @@ export function Datasets({ row: { target, versions, labels } }: { row: Learning 
                   <DatasetRow key={dataset.id} dataset={dataset} />
                 ))}
               </Table>
-              {more(page)}
+              {more(page.count)}
             </>
           )
         }

@@ -1,12 +1,12 @@
 import { api, ok, useLoad } from "../../api";
-import { formatNumber } from "../../i18n";
+import { formatNumber, nameIn } from "../../i18n";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
 import { IntervalChart } from "../../ui/charts/IntervalChart";
 import { Estimate, formatChange } from "../../ui/Estimate";
 import { Loading } from "../../ui/Loading";
 import { Facts, Section } from "../../ui/Section";
-import { formatScore, nameIn, scoreHeading } from "./scores";
+import { formatScore, scoreHeading } from "./scores";
 
 /** On validation patients, since how many labels to get is a decision, and test patients take part in none. */
 export function LearningCurve({ target }: { target: string }) {

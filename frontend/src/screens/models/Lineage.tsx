@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api";
-import { formatNumber, formatTime, localized } from "../../i18n";
+import { formatNumber, formatTime, localized, nameIn } from "../../i18n";
 import { t } from "../../i18n/model";
 import { t as models } from "../../i18n/models";
 import { t as pretraining } from "../../i18n/pretraining";
@@ -7,7 +7,6 @@ import { useStudy } from "../../shell";
 import { Facts, Section } from "../../ui/Section";
 import { optionName } from "../cases/wording";
 import { LeftOut } from "./Datasets";
-import { nameIn } from "./scores";
 import type { Subject } from "./subjects";
 
 /** All that a model came from: enough to trace each of its figures. */

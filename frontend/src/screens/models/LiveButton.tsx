@@ -1,9 +1,7 @@
-import { useState } from "preact/hooks";
-
 import { api, ok } from "../../api";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
-import { Confirm } from "../../ui/Confirm";
+import { ConfirmButton } from "../../ui/Confirm";
 import type { Version } from "./scores";
 
 interface Props {
@@ -17,25 +15,18 @@ interface Props {
 /** Makes a version live, or takes the live one out of use. */
 export function LiveButton({ version, live, small, onChange }: Props) {
   const params = { path: { study: useStudy().key, model: version.id } };
-  const [asking, setAsking] = useState(false);
+
   if (version.lapsed) return null;
   const label = version.live ? t.demote : live && live.version > version.version ? t.rollBack : t.makeLive;
   const route = version.live ? "demote" : "promote";
   return (
-    <>
-      <button type="button" class={small ? "button small" : "button"} onClick={() => setAsking(true)}>
-        {label}
-      </button>
-      {asking && (
-        <Confirm
-          title={(version.live ? t.demoteTitle : t.promoteTitle)(version.version)}
-          submit={label}
-          act={() => ok(api.POST(`/api/studies/{study}/models/{model}/${route}`, { params })).then(onChange)}
-          onClose={() => setAsking(false)}
-        >
-          <p>{version.live ? t.demoteWhy : t.promoteWhy}</p>
-        </Confirm>
-      )}
-    </>
+    <ConfirmButton
+      label={label}
+      look={small ? "small" : ""}
+      title={(version.live ? t.demoteTitle : t.promoteTitle)(version.version)}
+      act={() => ok(api.POST(`/api/studies/{study}/models/{model}/${route}`, { params })).then(onChange)}
+    >
+      <p>{version.live ? t.demoteWhy : t.promoteWhy}</p>
+    </ConfirmButton>
   );
 }

@@ -1,6 +1,6 @@
 import { useMemo, useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, LARGEST_PAGE, ok, type Schemas, useLoad } from "../../api";
 import { pathOfAnswer, Swatch } from "../../editor";
 import { formatPercent } from "../../i18n";
 import { t as labels } from "../../i18n/labels";
@@ -9,12 +9,12 @@ import { t as models } from "../../i18n/models";
 import { useStudy } from "../../shell";
 import { IntervalChart } from "../../ui/charts/IntervalChart";
 import { withQuery } from "../../ui/filters";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Section } from "../../ui/Section";
 import { CaptionLine } from "../cases/CaptionLine";
 import { Thumbnail } from "../cases/Thumbnail";
 import { answerOf, answerText } from "../cases/wording";
-import { useGrowing } from "./growing";
 import { formatScore, type Version } from "./scores";
 import type { Subject } from "./subjects";
 
@@ -50,7 +50,7 @@ export function Mistakes({ model, subject }: Props) {
 
 function WorstCases({ model, subject, split }: Props & { split: Split }) {
   const path = { study: useStudy().key, model: model.id };
-  const { size, more } = useGrowing(5);
+  const { size, more } = useGrowing(5, LARGEST_PAGE);
   const worst = useLoad(
     () =>
       ok(
@@ -83,7 +83,7 @@ function WorstCases({ model, subject, split }: Props & { split: Split }) {
                   </li>
                 ))}
               </ul>
-              {more(page)}
+              {more(page.count)}
             </>
           )
         }

@@ -1,7 +1,7 @@
 import "./models.css";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { localized } from "../../i18n";
+import { addressOf, api, LARGEST_PAGE, ok, type Schemas, useLoad } from "../../api";
+import { localized, nameIn } from "../../i18n";
 import { t as figures } from "../../i18n/figures";
 import { t } from "../../i18n/model";
 import { t as models } from "../../i18n/models";
@@ -13,7 +13,7 @@ import { LearningCurve } from "./LearningCurve";
 import { Lineage } from "./Lineage";
 import { LiveButton } from "./LiveButton";
 import { Mistakes } from "./Mistakes";
-import { Badges, nameIn, Score, type Version } from "./scores";
+import { Badges, Score, type Version } from "./scores";
 import { Scorings } from "./Scorings";
 import { subjectPath, useSubject } from "./subjects";
 import { TryOut } from "./TryOut";
@@ -35,13 +35,14 @@ function Report({ model, onChange }: { model: Schemas["VersionDetail"]; onChange
   const study = useStudy();
   const subject = useSubject(model.target);
   const versions = useLoad(() => {
-    const params = { path: { study: study.key }, query: { target: model.target, page_size: 500 } };
+    const params = { path: { study: study.key }, query: { target: model.target, page_size: LARGEST_PAGE } };
     return ok(api.GET("/api/studies/{study}/models", { params }));
   }, [model]);
   const others = versions.data?.results.filter(({ id }) => id !== model.id) ?? [];
   const title = `${localized(subject)} · ${models.version(model.version)}`;
   useTitle(title);
-  const file = (name: string) => `/api/studies/${encodeURIComponent(study.key)}/models/${model.id}/${name}`;
+  const file = (name: "card" | "onnx") =>
+    addressOf(`/api/studies/{study}/models/{model}/${name}`, { path: { study: study.key, model: model.id } });
 
   return (
     <>

@@ -5,11 +5,13 @@ import { formatNumber, formatTime } from "../../i18n";
 import { t as models } from "../../i18n/models";
 import { t } from "../../i18n/pretraining";
 import { useStudy } from "../../shell";
+import { ActionButton } from "../../ui/ActionButton";
 import { Loading } from "../../ui/Loading";
 import { Facts, Section } from "../../ui/Section";
-import { Problem, Spinner } from "../../ui/Status";
+import { optionsIn, Select } from "../../ui/Select";
+import { Problem } from "../../ui/Status";
 import { JobProgress } from "../jobs/JobProgress";
-import { isActive } from "../jobs/polling";
+import { isActive } from "../jobs/state";
 
 type Job = Schemas["Job"];
 type Budget = keyof typeof t.budgets;
@@ -53,26 +55,13 @@ export function Pretraining() {
               {idle && !obstacle && (
                 <>
                   <div class="row">
-                    <button
-                      type="button"
-                      class="button"
-                      aria-disabled={start.busy}
-                      onClick={() => start.run()}
-                    >
-                      {start.busy && <Spinner />}
-                      {latest ? t.again : t.start}
-                    </button>
-                    <select
+                    <ActionButton action={start} label={latest ? t.again : t.start} />
+                    <Select
                       aria-label={t.budget}
+                      options={optionsIn(t.budgets)}
                       value={budget}
-                      onChange={(event) => setBudget(event.currentTarget.value as Budget)}
-                    >
-                      {Object.entries(t.budgets).map(([key, words]) => (
-                        <option key={key} value={key}>
-                          {words}
-                        </option>
-                      ))}
-                    </select>
+                      onChange={setBudget}
+                    />
                   </div>
                   <p class="hint">
                     {t.available(photos)} {t.caution}

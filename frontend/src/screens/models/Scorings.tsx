@@ -1,24 +1,24 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
-import { formatTime } from "../../i18n";
+import { api, LARGEST_PAGE, ok, type Schemas, useAction, useLoad } from "../../api";
+import { formatTime, nameIn } from "../../i18n";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
 import { asForm } from "../../ui/asForm";
 import { Estimate } from "../../ui/Estimate";
 import { FileButton } from "../../ui/FilePicker";
 import { TextField } from "../../ui/Form";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
 import { JobProgress } from "../jobs/JobProgress";
 import { shortFingerprint } from "./Datasets";
-import { useGrowing } from "./growing";
-import { formatScore, nameIn, type Version } from "./scores";
+import { formatScore, type Version } from "./scores";
 
 export function Scorings({ target, kind, live }: Pick<Version, "target" | "kind" | "live">) {
   const path = { study: useStudy().key };
-  const { size, more } = useGrowing(5);
+  const { size, more } = useGrowing(5, LARGEST_PAGE);
   const scorings = useLoad(
     () =>
       ok(api.GET("/api/studies/{study}/scorings", { params: { path, query: { target, page_size: size } } })),
@@ -63,7 +63,7 @@ export function Scorings({ target, kind, live }: Pick<Version, "target" | "kind"
           page.count > 0 && (
             <>
               <ScoringTable scorings={page.results} />
-              {more(page)}
+              {more(page.count)}
             </>
           )
         }

@@ -52,13 +52,15 @@ function Loop({ row, onChange }: Props) {
     await ok(api.PUT("/api/studies/{study}/learning/{target}/loop", { params, body: { automatic } }));
     onChange();
   });
+  const leads = study.holds("lead");
+  const when = row.next_at === null ? t.manual : (row.versions > 0 ? t.nextAt : t.firstAt)(row.next_at);
   return (
     <>
       <Check
         label={t.automatic}
-        hint={row.next_at === null ? t.manual : t.nextAt(row.next_at)}
+        hint={leads ? when : `${when} ${t.leadOnly}`}
         value={row.automatic}
-        disabled={!study.holds("lead")}
+        disabled={!leads}
         onChange={set.run}
       />
       <Problem error={set.error} />

@@ -3,10 +3,12 @@ import { useEffect, useState } from "preact/hooks";
 import { api, ok, type Schemas, useAction } from "../../api";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
+import { ActionButton } from "../../ui/ActionButton";
 import { Check, SelectField } from "../../ui/Form";
-import { Problem, Spinner } from "../../ui/Status";
+import { optionsIn, Select } from "../../ui/Select";
+import { Problem } from "../../ui/Status";
 import { JobProgress } from "../jobs/JobProgress";
-import { isActive } from "../jobs/polling";
+import { isActive } from "../jobs/state";
 import type { Learning } from "./subjects";
 
 type Job = Schemas["Job"];
@@ -54,24 +56,17 @@ export function Training({ row, onChange }: { row: Learning; onChange: () => voi
           />
         )
       )}
-      {!running && row.obstacle && <p class="notice">{row.obstacle}</p>}
+      {/* With no label at all, the heading has said why. */}
+      {!running && row.obstacle && row.labels !== 0 && <p class="notice">{row.obstacle}</p>}
       {!running && !row.obstacle && (
         <div class="row">
-          <button type="button" class="button primary" aria-disabled={start.busy} onClick={() => start.run()}>
-            {start.busy && <Spinner />}
-            {row.versions > 0 ? t.retrain : t.train}
-          </button>
-          <select
+          <ActionButton action={start} label={row.versions > 0 ? t.retrain : t.train} look="primary" />
+          <Select
             aria-label={t.budget}
-            value={order.budget}
-            onChange={(event) => change({ budget: event.currentTarget.value as Order["budget"] })}
-          >
-            {Object.entries(t.budgetHints).map(([budget, words]) => (
-              <option key={budget} value={budget}>
-                {words}
-              </option>
-            ))}
-          </select>
+            options={optionsIn(t.budgetHints)}
+            value={order.budget ?? "standard"}
+            onChange={(budget) => change({ budget })}
+          />
           <button
             type="button"
             class="button quiet small"
@@ -93,9 +88,9 @@ export function Training({ row, onChange }: { row: Learning; onChange: () => voi
             />
             <SelectField
               label={t.promote}
-              options={Object.entries(t.promotions)}
-              value={order.promote ?? ""}
-              onChange={(promote) => change({ promote: promote as Order["promote"] })}
+              options={optionsIn(t.promotions)}
+              value={order.promote ?? "unless_worse"}
+              onChange={(promote) => change({ promote })}
             />
           </div>
           {row.live && (

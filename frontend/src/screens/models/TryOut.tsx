@@ -7,6 +7,7 @@ import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
 import { asForm } from "../../ui/asForm";
 import { FileButton } from "../../ui/FilePicker";
+import { useObjectUrl } from "../../ui/objectUrl";
 import { Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
 import { CaptionLine } from "../cases/CaptionLine";
@@ -69,8 +70,7 @@ export function TryOut({ subject }: { subject: Subject }) {
 }
 
 function TriedPhoto({ subject, file, prediction, fault }: Tried & { subject: Subject }) {
-  const url = useMemo(() => URL.createObjectURL(file), [file]);
-  useEffect(() => () => URL.revokeObjectURL(url), [url]);
+  const url = useObjectUrl(file);
   // A browser cannot show every format that the server reads. The answer is then given in words alone.
   const [size, setSize] = useState<{ width: number; height: number }>();
   useEffect(() => {

@@ -1,17 +1,17 @@
-import { api, ok, useLoad } from "../../api";
-import { formatTime } from "../../i18n";
+import { api, LARGEST_PAGE, ok, useLoad } from "../../api";
+import { formatTime, nameIn } from "../../i18n";
 import { t } from "../../i18n/models";
 import { useStudy } from "../../shell";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
-import { useGrowing } from "./growing";
 import { LiveButton } from "./LiveButton";
-import { Badges, nameIn, Score, scoreHeading } from "./scores";
+import { Badges, Score, scoreHeading } from "./scores";
 import type { Learning } from "./subjects";
 
 export function Versions({ row, onChange }: { row: Learning; onChange: () => void }) {
   const study = useStudy();
-  const { size, more } = useGrowing(8);
+  const { size, more } = useGrowing(8, LARGEST_PAGE);
   const versions = useLoad(() => {
     const params = { path: { study: study.key }, query: { target: row.target, page_size: size } };
     return ok(api.GET("/api/studies/{study}/models", { params }));
@@ -57,7 +57,7 @@ export function Versions({ row, onChange }: { row: Learning; onChange: () => voi
                   </tr>
                 ))}
               </Table>
-              {more(page)}
+              {more(page.count)}
             </>
           )
         }

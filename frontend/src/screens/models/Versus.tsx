@@ -1,13 +1,15 @@
 import { useState } from "preact/hooks";
 
 import { api, ok, type Schemas, useLoad } from "../../api";
+import { nameIn } from "../../i18n";
 import { t } from "../../i18n/model";
 import { t as models } from "../../i18n/models";
 import { useStudy } from "../../shell";
 import { Estimate, formatChange } from "../../ui/Estimate";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
-import { formatScore, nameIn, type Version } from "./scores";
+import { Select } from "../../ui/Select";
+import { formatScore, type Version } from "./scores";
 
 /** `others` are the question's other versions, newest first. */
 export function Versus({ model, others }: { model: Version; others: readonly Version[] }) {
@@ -18,17 +20,15 @@ export function Versus({ model, others }: { model: Version; others: readonly Ver
     others.find(({ version }) => version < model.version) ??
     others.at(-1);
   const picker = (
-    <select
+    <Select
       aria-label={t.other}
-      value={other?.id}
-      onChange={(event) => setChosen(Number(event.currentTarget.value))}
-    >
-      {others.map(({ id, version, photos }) => (
-        <option key={id} value={id}>
-          {models.version(version)} · {models.photos(photos)}
-        </option>
-      ))}
-    </select>
+      options={others.map(({ id, version, photos }) => [
+        String(id),
+        `${models.version(version)} · ${models.photos(photos)}`,
+      ])}
+      value={String(other?.id)}
+      onChange={(id) => setChosen(Number(id))}
+    />
   );
   return (
     <Section title={t.compare} about={t.compareAbout} actions={picker}>

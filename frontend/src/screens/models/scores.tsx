@@ -1,5 +1,5 @@
 import type { Schemas } from "../../api";
-import { formatNumber } from "../../i18n";
+import { formatNumber, nameIn } from "../../i18n";
 import { t } from "../../i18n/models";
 import { Estimate } from "../../ui/Estimate";
 
@@ -7,11 +7,6 @@ export type Version = Schemas["Version"];
 
 export function formatScore(score: number): string {
   return formatNumber(score, 3);
-}
-
-/** A user's own recipe may bring names that no catalog has. */
-export function nameIn(names: Partial<Record<string, string>>, key: string): string {
-  return names[key] ?? key;
 }
 
 /** A version's score on held-out patients, or why it has none. */

@@ -1,11 +1,7 @@
-import { useEffect } from "preact/hooks";
-
-import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
+import { api, type Loaded, ok, type Schemas, useLoad, usePolling } from "../../api";
 import { type Question, useStudy } from "../../shell";
 
 export type Learning = Schemas["Learning"];
-
-const REFRESH_MS = 15_000;
 
 /** A row's `job` is the training under way, or else the last one if that failed: an automatic run has no witness. */
 async function loadLearning(study: string): Promise<Learning[]> {
@@ -24,12 +20,7 @@ async function loadLearning(study: string): Promise<Learning[]> {
 export function useLearning(): Loaded<Learning[]> {
   const study = useStudy().key;
   const learning = useLoad(() => loadLearning(study), []);
-  const { loading, reload } = learning;
-  useEffect(() => {
-    if (loading) return undefined;
-    const timer = setInterval(() => document.hidden || reload(), REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [loading, reload]);
+  usePolling(learning, true, 15);
   return learning;
 }
 

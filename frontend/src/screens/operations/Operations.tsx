@@ -1,20 +1,19 @@
 import { useRef } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { formatBytes, formatDuration, formatNumber, formatPercent, formatTime } from "../../i18n";
+import { api, ok, type Schemas, useLoad, usePolling } from "../../api";
+import { formatBytes, formatDuration, formatList, formatNumber, formatPercent, formatTime } from "../../i18n";
 import { t } from "../../i18n/operations";
+import { studyUrl } from "../../shell/roles";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section, Table } from "../../ui/Section";
-import { usePolling } from "../jobs/polling";
 
-const PAUSE_MS = 5000;
 const PARTS = ["database", "store", "disk", "broker", "quick", "train"] as const;
 
 type Found = Schemas["Operations"];
 
 export function Operations() {
   const found = useLoad(() => ok(api.GET("/api/operations")), []);
-  usePolling(found, found.error?.status !== 403, PAUSE_MS);
+  usePolling(found, found.error?.status !== 403, 5);
   // Old figures would say that all is well while the server does not answer.
   const stale = useRef(false);
   if (!found.loading) stale.current = Boolean(found.error);
@@ -109,7 +108,7 @@ function Workers({ workers }: Found) {
 
 function JobName({ job }: { job: Schemas["JobBrief"] }) {
   if (job.study === null) return <>{t.jobNumber(job.id, job.kind)}</>;
-  return <a href={`/s/${encodeURIComponent(job.study)}/jobs/${job.id}`}>{job.title}</a>;
+  return <a href={studyUrl(job.study, `jobs/${job.id}`)}>{job.title}</a>;
 }
 
 function Failures({ failed, failures }: Found) {
@@ -140,7 +139,7 @@ function Disks({ disks, database_bytes }: Found) {
   return (
     <Section title={t.disks} about={t.disksAbout}>
       {disks.map(({ uses, free, total, low }) => {
-        const name = uses.map((use) => t.uses[use]).join(t.comma);
+        const name = formatList(uses.map((use) => t.uses[use]));
         return (
           <div key={name} class="stack tight">
             <div class="row spread">

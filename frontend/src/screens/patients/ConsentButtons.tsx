@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 
 import type { Schemas } from "../../api";
+import { formatList } from "../../i18n";
 import { t } from "../../i18n/consent";
-import { t as shell } from "../../i18n/shell";
 import { t as withdrawal } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
 import { Confirm } from "../../ui/Confirm";
@@ -41,10 +41,7 @@ export function ConsentButtons({ patients, onRecorded }: Props) {
     setStatement(undefined);
     setScan(undefined);
   }
-  const names = [
-    ...patients.slice(0, NAMES_SHOWN).map(nameOf),
-    ...(patients.length > NAMES_SHOWN ? ["…"] : []),
-  ];
+
   const words = statement?.given ? t.record : t.withdraw;
   return (
     <>
@@ -72,7 +69,7 @@ export function ConsentButtons({ patients, onRecorded }: Props) {
           act={() => record(statement)}
           onClose={close}
         >
-          <p class="notice">{t.whom(patients.length, names.join(shell.comma))}</p>
+          <p class="notice">{t.whom(patients.length, formatList(patients.map(nameOf), NAMES_SHOWN))}</p>
           <StatementFields statement={statement} onChange={setStatement} />
           {only && <FilePicker label={t.attach} accept={SCANS} value={scan} onChange={setScan} />}
           {!statement.given &&

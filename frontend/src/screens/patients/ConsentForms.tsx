@@ -1,12 +1,10 @@
-import { useState } from "preact/hooks";
-
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { addressOf, api, ok, type Schemas, useAction, useLoad } from "../../api";
 import { formatTime } from "../../i18n";
 import { t } from "../../i18n/consent";
 import { t as controls } from "../../i18n/controls";
 import { useStudy } from "../../shell";
 import { asForm } from "../../ui/asForm";
-import { Confirm } from "../../ui/Confirm";
+import { ConfirmButton } from "../../ui/Confirm";
 import { FileButton } from "../../ui/FilePicker";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
@@ -29,7 +27,7 @@ export function ConsentForms({ patient }: { patient: Schemas["Patient"] }) {
     [study, patient],
   );
   const attach = useAction((scan: File) => attachScan(study, patient.id, scan).then(forms.reload));
-  const [doomed, setDoomed] = useState<number>();
+
   async function remove(form: number) {
     const params = { path: { ...path, form } };
     await ok(api.DELETE("/api/studies/{study}/patients/{patient}/forms/{form}", { params }));
@@ -56,7 +54,12 @@ export function ConsentForms({ patient }: { patient: Schemas["Patient"] }) {
                     {patient.hidden ? (
                       t.scanNamed(id, type)
                     ) : (
-                      <a href={`/api/studies/${study}/patients/${patient.id}/forms/${id}`} download>
+                      <a
+                        href={addressOf("/api/studies/{study}/patients/{patient}/forms/{form}", {
+                          path: { ...path, form: id },
+                        })}
+                        download
+                      >
                         {t.scanNamed(id, type)}
                       </a>
                     )}
@@ -66,10 +69,17 @@ export function ConsentForms({ patient }: { patient: Schemas["Patient"] }) {
                     {added_by}
                     <div class="hint">{formatTime(created_at)}</div>
                   </td>
-                  <td class="number">
-                    <button type="button" class="button quiet small" onClick={() => setDoomed(id)}>
-                      {controls.remove}
-                    </button>
+                  <td class="actions">
+                    <ConfirmButton
+                      label={controls.remove}
+                      look="quiet small"
+                      title={t.removeScan}
+                      submit={t.removeScan}
+                      danger
+                      act={() => remove(id)}
+                    >
+                      <p>{t.removeScanWhy}</p>
+                    </ConfirmButton>
                   </td>
                 </tr>
               ))}
@@ -77,17 +87,6 @@ export function ConsentForms({ patient }: { patient: Schemas["Patient"] }) {
           )
         }
       </Loading>
-      {doomed !== undefined && (
-        <Confirm
-          title={t.removeScan}
-          submit={t.removeScan}
-          danger
-          act={() => remove(doomed)}
-          onClose={() => setDoomed(undefined)}
-        >
-          <p>{t.removeScanWhy}</p>
-        </Confirm>
-      )}
     </Section>
   );
 }

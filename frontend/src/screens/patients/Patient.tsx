@@ -13,6 +13,7 @@ import { withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
+import { pictureUrl } from "../cases/Thumbnail";
 import { PatientCorrections } from "../flags/PatientCorrections";
 import { CapturePhoto } from "../upload/CapturePhoto";
 import {
@@ -149,11 +150,7 @@ function Photos({ patient }: { patient: Known }) {
               {results.map((photo) => (
                 <a key={photo.id} href={study.url(`photos/${photo.id}`)}>
                   {photo.consented ? (
-                    <img
-                      src={`/api/studies/${study.key}/photos/${photo.id}/picture?size=thumbnail`}
-                      alt=""
-                      loading="lazy"
-                    />
+                    <img src={pictureUrl(study.key, photo.id, "thumbnail")} alt="" loading="lazy" />
                   ) : (
                     <span class="patient-withheld hint">{t.photoWithheld}</span>
                   )}

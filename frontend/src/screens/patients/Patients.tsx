@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { api, LARGEST_PAGE, ok, type Schemas, useAction, useLoad } from "../../api";
 import { t as consent } from "../../i18n/consent";
 import { t } from "../../i18n/patients";
 import { t as withdrawal } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
+import { ActionButton } from "../../ui/ActionButton";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
@@ -21,8 +22,6 @@ import { PatientTable, type Selection } from "./PatientTable";
 import { PURPOSES } from "./statement";
 
 type Patient = Schemas["Patient"];
-
-const LARGEST_PAGE = 500;
 
 /** A selection outlasts paging and searching, so that one can gather patients from a pile of forms. */
 function useSelection(): Selection & { all: Patient[] } {
@@ -136,10 +135,7 @@ export function Patients() {
           <div class="card row patient-bar">
             <strong role="status">{t.selected(selection.all.length)}</strong>
             {count > selection.all.length && (
-              <button type="button" class="button quiet" onClick={() => selectAll.run()}>
-                {selectAll.busy && <Spinner />}
-                {t.selectAll(count)}
-              </button>
+              <ActionButton action={selectAll} label={t.selectAll(count)} look="quiet" />
             )}
             <button
               type="button"

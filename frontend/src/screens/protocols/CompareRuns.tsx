@@ -1,6 +1,7 @@
 import "./protocols.css";
 
 import { api, ok, type Schemas, useLoad } from "../../api";
+import { formatList } from "../../i18n";
 import { t as figures } from "../../i18n/figures";
 import { t as models } from "../../i18n/models";
 import { t } from "../../i18n/protocols";
@@ -13,7 +14,7 @@ import { Loading } from "../../ui/Loading";
 import { PageHeading, Section, Table } from "../../ui/Section";
 import { shortFingerprint } from "../models/Datasets";
 import { formatScore } from "../models/scores";
-import { type RunRow, useInputs, useNames } from "./runs";
+import { inputsOf, type NameOf, type RunRow, useNames } from "./runs";
 
 type Finished = RunRow & { summary: Schemas["RunSummary"] };
 type Pair = readonly [Finished, Finished];
@@ -68,7 +69,7 @@ function Chosen({ runs }: { runs: Finished[] }) {
           />
         ))}
       </div>
-      <Terms pair={pair} />
+      <Terms pair={pair} nameOf={nameOf} />
       <Scores pair={pair} />
       <Section title={t.paired} about={t.pairedAbout}>
         {first.target === second.target ? (
@@ -90,17 +91,17 @@ function useHeadings(pair: Pair) {
   ));
 }
 
-function Terms({ pair }: { pair: Pair }) {
+function Terms({ pair, nameOf }: { pair: Pair; nameOf: NameOf }) {
   const terms: [string, (run: Finished) => string | number][] = [
     [t.protocol, (run) => run.title],
-    [t.use, useInputs()],
+    [t.use, (run) => inputsOf(run, nameOf)],
     [t.dataset, (run) => `${run.dataset} · ${shortFingerprint(run)}`],
     [t.size, (run) => run.summary.patients],
     [t.maskModel, (run) => (run.mask_model === null ? "–" : t.model(run.mask_model))],
     [models.budget, (run) => models.budgets[run.budget]],
     [t.seed, (run) => run.seed],
-    [t.devices, (run) => run.summary.devices.join(shell.comma)],
-    [t.versions, (run) => run.summary.versions.join(shell.comma)],
+    [t.devices, (run) => formatList(run.summary.devices)],
+    [t.versions, (run) => formatList(run.summary.versions)],
   ];
   return (
     <Section title={t.terms}>

@@ -1,14 +1,13 @@
 import "./protocols.css";
 
-import { api, ok, useLoad } from "../../api";
+import { api, LARGEST_PAGE, ok, useLoad, usePolling } from "../../api";
 import { formatNumber, languageTag } from "../../i18n";
 import { t } from "../../i18n/protocols";
 import { useStudy } from "../../shell";
 import { LineChart } from "../../ui/charts/LineChart";
+import { useGrowing } from "../../ui/growing";
 import { Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
-import { usePolling } from "../jobs/polling";
-import { useGrowing } from "../models/growing";
 
 /** A loss may be tiny, or vast just before it diverges. */
 function formatLoss(loss: number): string {
@@ -17,10 +16,10 @@ function formatLoss(loss: number): string {
 }
 
 export function Curves({ run, live }: { run: number; live: boolean }) {
-  const { size, more } = useGrowing(6);
+  const { size, more } = useGrowing(6, LARGEST_PAGE);
   const params = { path: { study: useStudy().key, run }, query: { curves: true, page_size: size } };
   const units = useLoad(() => ok(api.GET("/api/studies/{study}/runs/{run}/units", { params })), [size, live]);
-  usePolling(units, live);
+  usePolling(units, live, 3);
   if (!units.data?.count) return <Problem error={units.error} onRetry={units.reload} />;
   return (
     <Section title={t.curves} about={t.curvesAbout}>
@@ -35,7 +34,7 @@ export function Curves({ run, live }: { run: number; live: boolean }) {
           />
         ))}
       </div>
-      {more(units.data)}
+      {more(units.data.count)}
     </Section>
   );
 }

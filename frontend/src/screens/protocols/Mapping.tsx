@@ -1,7 +1,7 @@
 import type { Schemas } from "../../api";
 import { t } from "../../i18n/protocols";
 import { Check, SelectField } from "../../ui/Form";
-import { partName, type Protocol, useNames } from "./runs";
+import { type NameOf, partName, type Protocol } from "./runs";
 
 /** What the user has said, as `--use` takes it. The server chooses the rest. */
 export type Use = Record<string, string>;
@@ -14,6 +14,7 @@ interface Props {
   protocol: Protocol;
   preview: Schemas["RunPreview"];
   use: Use;
+  nameOf: NameOf;
   onChange: (use: Use) => void;
 }
 
@@ -21,7 +22,7 @@ function without(use: Use, names: readonly string[]): Use {
   return Object.fromEntries(Object.entries(use).filter(([name]) => !names.includes(name)));
 }
 
-interface PartProps extends Omit<Props, "protocol"> {
+interface PartProps extends Omit<Props, "protocol" | "nameOf"> {
   part: { name: string; about: string };
   choices: (readonly [string, string])[];
 }
@@ -41,8 +42,7 @@ function PartField({ part: { name, about }, choices, preview, use, onChange }: P
   );
 }
 
-export function Inputs({ protocol, preview, use, onChange }: Props) {
-  const nameOf = useNames();
+export function Inputs({ protocol, preview, use, nameOf, onChange }: Props) {
   const ofOldTarget = [OPTIONS, ...protocol.roles.map(({ name }) => name)];
   return (
     <div class="form-columns">
@@ -64,8 +64,7 @@ export function Inputs({ protocol, preview, use, onChange }: Props) {
 }
 
 /** Which of the target's options play the paper's classes, or else which take part. */
-export function Classes({ protocol, preview, use, onChange }: Props) {
-  const nameOf = useNames();
+export function Classes({ protocol, preview, use, nameOf, onChange }: Props) {
   const input = protocol.inputs[0]?.name ?? "";
   const target = preview.candidates[input]?.find(({ key }) => key === preview.use[input]);
   if (!target?.options.length) return null;

@@ -13,7 +13,7 @@ import { Facts, PageHeading, Section } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
 import { LeftOut } from "../models/Datasets";
 import { Classes, Inputs, type Use } from "./Mapping";
-import { partName, type Protocol, useNames, useProtocols } from "./runs";
+import { type NameOf, partName, type Protocol, useNames, useProtocols } from "./runs";
 
 type Preview = Schemas["RunPreview"];
 
@@ -43,6 +43,7 @@ export function NewRun({ protocol: name }: { protocol: string }) {
 function OrderForm({ protocol }: { protocol: Protocol }) {
   const study = useStudy();
   const { route } = useLocation();
+  const nameOf = useNames();
   const [dataset, setDataset] = useState("");
   const [use, setUse] = useState<Use>({});
   const [budget, setBudget] = useState<(typeof BUDGETS)[number]>("quick");
@@ -59,7 +60,7 @@ function OrderForm({ protocol }: { protocol: Protocol }) {
     route(study.url(`protocols/runs/${run.id}`));
   });
   const blocked = !preview.data || (!preview.loading && preview.data.problems.length > 0);
-  const mapping = preview.data && { protocol, preview: preview.data, use, onChange: setUse };
+  const mapping = preview.data && { protocol, preview: preview.data, use, nameOf, onChange: setUse };
   function choose(id: string) {
     setDataset(id);
     setUse({});
@@ -73,7 +74,7 @@ function OrderForm({ protocol }: { protocol: Protocol }) {
       }}
     >
       <Section title={t.data}>
-        <DatasetField protocol={protocol} value={dataset} onChange={choose} />
+        <DatasetField protocol={protocol} nameOf={nameOf} value={dataset} onChange={choose} />
         {mapping && <Inputs {...mapping} />}
         {mapping && <Classes {...mapping} />}
       </Section>
@@ -128,14 +129,15 @@ function OrderForm({ protocol }: { protocol: Protocol }) {
 
 interface DatasetProps {
   protocol: Protocol;
+  nameOf: NameOf;
   value: string;
   onChange: (dataset: string) => void;
 }
 
 /** Offers the newest datasets whose target is of the protocol's kind. */
-function DatasetField({ protocol, value, onChange }: DatasetProps) {
+function DatasetField({ protocol, nameOf, value, onChange }: DatasetProps) {
   const study = useStudy();
-  const nameOf = useNames();
+
   const datasets = useLoad(
     () => ok(api.GET("/api/studies/{study}/datasets", { params: { path: { study: study.key } } })),
     [],

@@ -1,19 +1,19 @@
 import "./protocols.css";
 
-import { api, ok, useLoad } from "../../api";
+import { api, LARGEST_PAGE, ok, useLoad, usePolling } from "../../api";
 import { formatPercent, formatTime } from "../../i18n";
 import { t as models } from "../../i18n/models";
 import { t } from "../../i18n/protocols";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Estimate } from "../../ui/Estimate";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { PageHeading, Section, Table } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
-import { StateBadge } from "../jobs/JobStatus";
-import { isActive, usePolling } from "../jobs/polling";
+import { StateBadge } from "../jobs/JobLine";
+import { isActive } from "../jobs/state";
 import { WithdrawnMark } from "../models/Datasets";
-import { useGrowing } from "../models/growing";
 import { formatScore } from "../models/scores";
 import { type Protocol, type RunRow, useNames, useProtocols } from "./runs";
 
@@ -57,10 +57,10 @@ function Card({ protocol: { name, title, about, paper, deep } }: { protocol: Pro
 function Runs() {
   const study = useStudy();
   const nameOf = useNames();
-  const { size, more } = useGrowing(5);
+  const { size, more } = useGrowing(5, LARGEST_PAGE);
   const params = { path: { study: study.key }, query: { page_size: size } };
   const runs = useLoad(() => ok(api.GET("/api/studies/{study}/runs", { params })), [size]);
-  usePolling(runs, !!runs.data?.results.some(({ job }) => isActive(job)));
+  usePolling(runs, !!runs.data?.results.some(({ job }) => isActive(job)), 2);
   if (!runs.data?.count) return <Problem error={runs.error} onRetry={runs.reload} />;
   const compare = runs.data.count > 1 && (
     <a class="button" href={study.url("protocols/compare")}>
@@ -88,7 +88,7 @@ function Runs() {
           </tr>
         ))}
       </Table>
-      {more(runs.data)}
+      {more(runs.data.count)}
     </Section>
   );
 }

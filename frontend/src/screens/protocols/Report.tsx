@@ -2,15 +2,16 @@ import "./protocols.css";
 
 import { useEffect, useState } from "preact/hooks";
 
-import { languageTag } from "../../i18n";
+import { addressOf } from "../../api";
+import { language } from "../../i18n";
 import { t } from "../../i18n/protocols";
 import { useStudy } from "../../shell";
 import { Section } from "../../ui/Section";
 
 export function Report({ run }: { run: number }) {
-  const study = encodeURIComponent(useStudy().key);
-  const address = (part: string) =>
-    `/api/studies/${study}/runs/${run}/${part}?language=${languageTag().toLowerCase()}`;
+  const path = { study: useStudy().key, run };
+  const address = (part: "report" | "files" | "page") =>
+    addressOf(`/api/studies/{study}/runs/{run}/${part}`, { path });
   // The frame is as tall as the report, so that the page alone scrolls.
   const [content, setContent] = useState<HTMLElement>();
   const [height, setHeight] = useState<number>();
@@ -33,6 +34,7 @@ export function Report({ run }: { run: number }) {
   return (
     <Section title={t.report} about={t.reportAbout} actions={downloads}>
       <iframe
+        key={language.value}
         class="protocol-report"
         title={t.report}
         src={address("page")}

@@ -1,26 +1,27 @@
 import "./protocols.css";
 
 import { useLocation } from "preact-iso";
-import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
-import { formatDuration, formatPercent, formatTime } from "../../i18n";
+import { api, ok, type Schemas, useAction, useLoad, usePolling } from "../../api";
+import { formatDuration, formatTime } from "../../i18n";
 import { t as jobs } from "../../i18n/jobs";
 import { t as models } from "../../i18n/models";
 import { t } from "../../i18n/protocols";
 import { t as shell } from "../../i18n/shell";
 import { useStudy, useTitle } from "../../shell";
-import { Confirm } from "../../ui/Confirm";
+import { ActionButton } from "../../ui/ActionButton";
+import { ConfirmButton } from "../../ui/Confirm";
 import { withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
-import { Problem, Spinner } from "../../ui/Status";
-import { StateBadge } from "../jobs/JobStatus";
-import { isActive, usePolling } from "../jobs/polling";
+import { Problem } from "../../ui/Status";
+
+import { JobLine } from "../jobs/JobLine";
+import { isActive } from "../jobs/state";
 import { shortFingerprint } from "../models/Datasets";
 import { Curves } from "./Curves";
 import { Report } from "./Report";
-import { useInputs, useNames } from "./runs";
+import { inputsOf, useNames } from "./runs";
 
 type Detail = Schemas["RunDetail"];
 
@@ -47,12 +48,7 @@ export function Run({ run: id }: { run: string }) {
           {t.compareWith}
         </a>
       )}
-      {!run.withdrawn_photos && (
-        <button type="button" class="button" aria-disabled={again.busy} onClick={() => again.run()}>
-          {again.busy && <Spinner />}
-          {t.again}
-        </button>
-      )}
+      {!run.withdrawn_photos && <ActionButton action={again} label={t.again} />}
     </>
   );
   return (
@@ -92,7 +88,8 @@ function Progress({
 }) {
   const study = useStudy();
   const params = { path: { study: study.key, run: id } };
-  const [asking, setAsking] = useState(false);
+
+  const stop = () => ok(api.POST(`${ROUTE}/cancel`, { params })).then(onChanged);
   const resume = useAction(() => ok(api.POST(`${ROUTE}/resume`, { params })).then(onChanged));
   const active = isActive(job);
   const told = [
@@ -106,47 +103,18 @@ function Progress({
         {jobs.log}
       </a>
       {active && (
-        <button type="button" class="button" onClick={() => setAsking(true)}>
-          {t.stop}
-        </button>
+        <ConfirmButton label={t.stop} title={t.stopAsk} back={jobs.keep} danger act={stop}>
+          <p>{t.stopWhy}</p>
+        </ConfirmButton>
       )}
-      {!active && !withdrawn_photos && (
-        <button type="button" class="button primary" aria-disabled={resume.busy} onClick={() => resume.run()}>
-          {resume.busy && <Spinner />}
-          {t.resume}
-        </button>
-      )}
+      {!active && !withdrawn_photos && <ActionButton action={resume} label={t.resume} look="primary" />}
     </>
   );
   return (
     <Section title={t.progress} actions={actions}>
-      <div class="job-line">
-        <span role="status">
-          <StateBadge job={job} />
-        </span>
-        <span class="muted job-step">
-          {job.state === "running" && job.step}
-          {job.state === "queued" && !job.waiting_for_worker && jobs.inLine}
-        </span>
-        <span>{formatPercent(standing.progress)}</span>
-      </div>
-      <progress aria-label={t.progress} value={standing.progress} />
+      <JobLine job={job} progress={standing.progress} />
       <p class="hint">{told.filter(Boolean).join(" · ")}</p>
-      {job.waiting_for_worker && <p class="notice warning">{jobs.noWorker(job.queue)}</p>}
-      {job.error && <p class="notice danger">{job.error}</p>}
       <Problem error={resume.error} />
-      {asking && active && (
-        <Confirm
-          title={t.stopAsk}
-          submit={t.stop}
-          back={jobs.keep}
-          danger
-          act={() => ok(api.POST(`${ROUTE}/cancel`, { params })).then(onChanged)}
-          onClose={() => setAsking(false)}
-        >
-          <p>{t.stopWhy}</p>
-        </Confirm>
-      )}
     </Section>
   );
 }
@@ -154,10 +122,10 @@ function Progress({
 function Terms({ run }: { run: Detail }) {
   const study = useStudy();
   const nameOf = useNames();
-  const inputsOf = useInputs();
+
   const facts: Parameters<typeof Facts>[0]["facts"] = [
     [t.target, nameOf(run.target)],
-    [t.use, inputsOf(run)],
+    [t.use, inputsOf(run, nameOf)],
     [t.dataset, `${run.dataset} · ${shortFingerprint(run)}`],
     [models.budget, models.budgets[run.budget]],
     [t.seed, run.seed],

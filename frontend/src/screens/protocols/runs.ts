@@ -1,9 +1,8 @@
 import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
+import { formatList, nameAmong, nameIn } from "../../i18n";
 import { t } from "../../i18n/protocols";
-import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { useAttributes } from "../patients/attributes";
-import { nameAmong } from "../settings/wording";
 
 export type Protocol = Schemas["Protocol"];
 export type RunRow = Schemas["Run"];
@@ -13,7 +12,10 @@ export function useProtocols(): Loaded<Protocol[]> {
 }
 
 /** What the study calls a question or an attribute, or one of its options. */
-export function useNames(): (key: string, option?: string) => string {
+export type NameOf = (key: string, option?: string) => string;
+
+/** It asks for the attributes, so a screen calls it once. */
+export function useNames(): NameOf {
   const things = [...useStudy().questions, ...(useAttributes().data ?? [])];
   return (key, option) =>
     option === undefined
@@ -23,19 +25,15 @@ export function useNames(): (key: string, option?: string) => string {
 
 /** An input, class or setting of a protocol. One with no translation goes by its key. */
 export function partName(name: string): string {
-  const known: Record<string, string> = t.parts;
-  return known[name] ?? name;
+  return nameIn(t.parts, name);
 }
 
 /** A run's inputs, classes and settings, in the study's words. */
-export function useInputs(): (run: RunRow) => string {
-  const nameOf = useNames();
-  return ({ use, target }) => {
-    const named = (key: string) => (nameOf(key) === key ? nameOf(target, key) : nameOf(key));
-    return [...new Set([...Object.keys(t.parts), ...Object.keys(use).sort()])]
-      .flatMap((name) =>
-        use[name] ? t.part(partName(name), use[name].split(",").map(named).join(" / ")) : [],
-      )
-      .join(shell.comma);
-  };
+export function inputsOf({ use, target }: RunRow, nameOf: NameOf): string {
+  const named = (key: string) => (nameOf(key) === key ? nameOf(target, key) : nameOf(key));
+  return formatList(
+    [...new Set([...Object.keys(t.parts), ...Object.keys(use).sort()])].flatMap((name) =>
+      use[name] ? t.part(partName(name), use[name].split(",").map(named).join(" / ")) : [],
+    ),
+  );
 }

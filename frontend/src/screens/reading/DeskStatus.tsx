@@ -1,5 +1,6 @@
 import { t } from "../../i18n/reading";
 import type { Desk } from "./desk";
+import { leftText } from "./wording";
 
 /** The reader's own progress, and whether the server has all their answers. */
 export function DeskStatus({ desk }: { desk: Desk }) {
@@ -15,7 +16,7 @@ export function DeskStatus({ desk }: { desk: Desk }) {
         max={work ? work.today + work.left || 1 : 1}
       />
       <strong role="status">{warning}</strong>
-      {!warning && work && <span>{t.todayAndLeft(work.today, work.left)}</span>}
+      {!warning && work && <span>{t.todayAndLeft(work.today, leftText(work.left))}</span>}
     </div>
   );
 }

@@ -1,21 +1,25 @@
+import { addressOf, api, ok, type Schemas, useLoad } from "../../api";
 import { type Picture, Viewer } from "../../editor";
-import { localized } from "../../i18n";
+import { instructionsOf, localized } from "../../i18n";
 import { t } from "../../i18n/reading";
+import { useStudy } from "../../shell";
 import { Dialog } from "../../ui/Dialog";
-import { type Example, exampleUrl, type Question } from "./server";
-import { instructionsOf, optionsOf } from "./wording";
+import { Loading } from "../../ui/Loading";
+import type { Question } from "./server";
+import { optionsOf } from "./wording";
 
 interface Props {
-  study: string;
   question: Question;
   picture: Picture;
-  examples: Example[];
+
   onClose: () => void;
 }
 
 /** The lead's instructions and example photos, beside the photo that is being read. */
-export function GuideDialog({ study, question, picture, examples, onClose }: Props) {
-  const own = examples.filter((example) => example.question === question.key);
+export function GuideDialog({ question, picture, onClose }: Props) {
+  const path = { study: useStudy().key };
+  const examples = useLoad(() => ok(api.GET("/api/studies/{study}/examples", { params: { path } })), []);
+  const own = examples.data?.filter((example) => example.question === question.key) ?? [];
   const groups = [...optionsOf(question), { key: "", en: t.examples }]
     .map((option) => ({ name: localized(option), found: own.filter(({ choice }) => choice === option.key) }))
     .filter(({ found }) => found.length > 0);
@@ -26,7 +30,7 @@ export function GuideDialog({ study, question, picture, examples, onClose }: Pro
       <div class="stack">
         {instructions && <p class="reading-prose">{instructions}</p>}
         {groups.length === 0 ? (
-          <p class="muted">{t.noExamples}</p>
+          <Loading of={examples}>{() => <p class="muted">{t.noExamples}</p>}</Loading>
         ) : (
           <div class="reading-guide">
             <section class="reading-this-photo">
@@ -38,7 +42,7 @@ export function GuideDialog({ study, question, picture, examples, onClose }: Pro
                 <section key={name}>
                   <h3>{name}</h3>
                   {found.map((example) => (
-                    <ExamplePhoto key={example.id} study={study} example={example} name={name} />
+                    <ExamplePhoto key={example.id} example={example} name={name} />
                   ))}
                 </section>
               ))}
@@ -50,11 +54,16 @@ export function GuideDialog({ study, question, picture, examples, onClose }: Pro
   );
 }
 
-function ExamplePhoto({ study, example, name }: { study: string; example: Example; name: string }) {
-  const { width, height, sketch } = example;
+function ExamplePhoto({ example, name }: { example: Schemas["Example"]; name: string }) {
+  const { id, width, height, sketch } = example;
+  const path = { study: useStudy().key, example: id };
   return (
     <svg viewBox={`0 0 ${width} ${height}`} role="img" aria-label={t.exampleOf(name)}>
-      <image href={exampleUrl(study, example)} width={width} height={height} />
+      <image
+        href={addressOf("/api/studies/{study}/examples/{example}/picture", { path })}
+        width={width}
+        height={height}
+      />
       {sketch.map((corners, index) => (
         <polygon
           key={index}

@@ -1,15 +1,16 @@
 import { useAction } from "../../api";
 import { t } from "../../i18n/reading";
+import { useStudy } from "../../shell";
 import { useKeys } from "../../ui/keys";
 import { Shortcut } from "../../ui/Shortcut";
 import { Problem, Spinner } from "../../ui/Status";
 import type { Desk } from "./desk";
 import { Refusals } from "./DeskStatus";
 import { isPassing } from "./outbox";
-import { historyPath } from "./paths";
 
 /** No photo at hand: why not, and what to do. */
-export function IdleView({ study, desk }: { study: string; desk: Desk }) {
+export function IdleView({ desk }: { desk: Desk }) {
+  const study = useStudy();
   const unskip = useAction(() => desk.unskip());
   useKeys({ z: () => desk.back() });
   const [idle, trouble, work] = [desk.idle.value, desk.trouble.value, desk.workload.value];
@@ -53,7 +54,7 @@ export function IdleView({ study, desk }: { study: string; desk: Desk }) {
               {t.correctLast}
               <Shortcut name="Z" />
             </button>
-            <a class="button" href={historyPath(study)}>
+            <a class="button" href={study.url("history")}>
               {t.history}
             </a>
           </>

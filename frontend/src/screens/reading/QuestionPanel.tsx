@@ -1,13 +1,13 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-import { localized } from "../../i18n";
+import { instructionsOf, localized } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/reading";
 import { Icon } from "../../ui/Icon";
 import { Shortcut } from "../../ui/Shortcut";
 import type { Ask, Question } from "./server";
 import type { Sheet } from "./sheet";
-import { describe, instructionsOf, optionsOf } from "./wording";
+import { describe, optionsOf } from "./wording";
 
 interface Props {
   sheet: Sheet;

@@ -1,84 +1,79 @@
-import { useMemo } from "preact/hooks";
+import "./history.css";
 
 import { useLoad } from "../../api";
-import { formatNumber, formatTime, localized } from "../../i18n";
+import { formatNumber, formatTime, nameAmong } from "../../i18n";
 import { t } from "../../i18n/reading";
-import { useFilters } from "../../ui/filters";
+import { useStudy } from "../../shell";
+import { useFilters, withQuery } from "../../ui/filters";
+import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
-import { Problem, Spinner } from "../../ui/Status";
-import { readingPath } from "./paths";
-import type { ReaderProps } from "./ReadingRoom";
-import { type Assignment, connect, pictureOf, type Question } from "./server";
-import { describe } from "./wording";
+import { Problem } from "../../ui/Status";
+import { type Assignment, connect, pictureOf } from "./server";
+import { describe, leftText } from "./wording";
 
 const PAGE_SIZE = 24;
 
 /** A reader's own progress and answers, newest first. Each opens for correction. */
-export function ReadingHistory({ study, user }: ReaderProps) {
-  const server = useMemo(() => connect(study, user), [study, user]);
+export function ReadingHistory() {
+  const study = useStudy();
+  const server = connect(study.key, study.user.id);
   const { page } = useFilters([]);
-  const { data, error, reload } = useLoad(
-    () => Promise.all([server.history(page, PAGE_SIZE), server.questions(), server.workload()]),
-    [server, page],
-  );
-  const [history, questions = [], work] = data ?? [];
+  const history = useLoad(() => server.history(page, PAGE_SIZE), [page]);
+  const workload = useLoad(server.workload, []);
 
   return (
     <div class="page">
       <div class="row spread">
         <h1>{t.history}</h1>
-        <a class="button primary" href={readingPath(study)}>
+        <a class="button primary" href={study.url("read")}>
           {t.goOnReading}
         </a>
       </div>
-      <Problem error={error} onRetry={reload} />
-      {!data && !error && <Spinner />}
-      {work && (
-        <dl class="history-counts">
-          {(["today", "total", "left", "skipped"] as const).map((name) => (
-            <div key={name} class="card">
-              <dt class="hint">{t.counts[name]}</dt>
-              <dd>{formatNumber(work[name])}</dd>
-            </div>
-          ))}
-        </dl>
-      )}
-      {history?.count === 0 && (
-        <div class="card empty">
-          <h2>{t.noHistory}</h2>
-          <p>{t.noHistoryHint}</p>
-        </div>
-      )}
-      <ul class="history-list">
-        {history?.results.map((assignment) => (
-          <Entry key={assignment.id} study={study} assignment={assignment} questions={questions} />
+      <Problem error={workload.error} onRetry={workload.reload} />
+      <dl class="history-counts">
+        {(["today", "total", "left", "skipped"] as const).map((name) => (
+          <div key={name} class="card">
+            <dt class="hint">{t.counts[name]}</dt>
+            <dd>{workload.data ? (name === "left" ? leftText : formatNumber)(workload.data[name]) : "–"}</dd>
+          </div>
         ))}
-      </ul>
-      {history && <Pager count={history.count} size={PAGE_SIZE} />}
+      </dl>
+      <Loading of={history}>
+        {({ count, results }) =>
+          count === 0 ? (
+            <div class="card empty">
+              <h2>{t.noHistory}</h2>
+              <p>{t.noHistoryHint}</p>
+            </div>
+          ) : (
+            <>
+              <ul class="history-list">
+                {results.map((assignment) => (
+                  <Entry key={assignment.id} assignment={assignment} />
+                ))}
+              </ul>
+              <Pager count={count} size={PAGE_SIZE} />
+            </>
+          )
+        }
+      </Loading>
     </div>
   );
 }
 
-function Entry({
-  study,
-  assignment,
-  questions,
-}: {
-  study: string;
-  assignment: Assignment;
-  questions: Question[];
-}) {
+function Entry({ assignment }: { assignment: Assignment }) {
+  const study = useStudy();
   const { id, asks, submitted_at } = assignment;
   return (
     <li>
-      <a class="card history-entry" href={readingPath(study, id)}>
-        <img src={pictureOf(study, assignment).thumbnail} alt="" loading="lazy" />
+      <a class="card history-entry" href={withQuery(study.url("read"), { assignment: id })}>
+        <img src={pictureOf(study.key, assignment).thumbnail} alt="" loading="lazy" />
         {asks.map(({ question: key, answer }) => {
-          const question = questions.find((candidate) => candidate.key === key);
+          const question = study.questions.find((candidate) => candidate.key === key);
           return (
             answer && (
               <span key={key} class="row spread">
-                <span class="muted">{localized(question ?? { key })}</span>
+                <span class="muted">{nameAmong(study.questions, key)}</span>
                 <strong>{describe(answer, question)}</strong>
               </span>
             )

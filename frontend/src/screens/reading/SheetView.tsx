@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 
 import { type Answer, clicksOnAssignment, download, Editor, Viewer } from "../../editor";
 import { t } from "../../i18n/reading";
+import { useStudy } from "../../shell";
 import { Icon } from "../../ui/Icon";
 import { keepFocus, type Keys, useKeys } from "../../ui/keys";
 import { Shortcut } from "../../ui/Shortcut";
@@ -16,7 +17,6 @@ import type { Sheet } from "./sheet";
 import { isAboutColor, optionsOf } from "./wording";
 
 interface Props {
-  study: string;
   desk: Desk;
   sheet: Sheet;
 }
@@ -26,7 +26,8 @@ const DOUBLE_CLICK_MS = 300;
 /** With more options than this in all, only the question at hand shows its own. */
 const OPTIONS_THAT_FIT = 10;
 
-export function SheetView({ study, desk, sheet }: Props) {
+export function SheetView({ desk, sheet }: Props) {
+  const study = useStudy().key;
   const room = useRef<HTMLDivElement>(null);
   const shownAt = useRef(0);
   const [dialog, setDialog] = useState<"cannot" | "guide" | "note" | "help">();
@@ -52,9 +53,6 @@ export function SheetView({ study, desk, sheet }: Props) {
     document.addEventListener("visibilitychange", follow);
     return () => document.removeEventListener("visibilitychange", follow);
   }, [sheet, visible, reminding]);
-  useEffect(() => {
-    if (dialog === "guide") void desk.refreshExamples();
-  }, [desk, dialog]);
 
   // Two keys can arrive between two renders, and the second must not answer a photo that is not on screen.
   const onScreen = () => visible && desk.sheet.peek() === sheet;
@@ -183,10 +181,9 @@ export function SheetView({ study, desk, sheet }: Props) {
       {dialog === "note" && <NoteDialog onSend={note} onClose={close} />}
       {dialog === "guide" && question && (
         <GuideDialog
-          study={study}
           question={question}
           picture={picture}
-          examples={desk.examples.value}
+
           onClose={close}
         />
       )}

@@ -1,10 +1,12 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 
 import { ApiError } from "../../api";
 import { Desk } from "./desk";
-import type { Act, Assignment, Example, Server } from "./server";
+import type { Act, Assignment, Server } from "./server";
 import { Shelf } from "./shelf";
+
+const COLOR = { key: "color", kind: "choice" } as const;
 
 /** A server with one choice per photo, which stores revisions as the real one does. */
 class Clinic {
@@ -12,27 +14,32 @@ class Clinic {
   line: "up" | "down" | "loses replies" = "up";
   /** Photos that went to other readers. A late answer to them is still kept. */
   readonly taken = new Set<string>();
-  examples: Example[] = [];
+  readonly requests: string[] = [];
 
   constructor(readonly photos: string[]) {}
 
   readonly server: Server = {
-    questions: () => this.reply(() => [{ key: "color", kind: "choice" }]),
-    examples: () => this.reply(() => this.examples),
-    workload: () => this.reply(() => ({ today: 0, total: 0, left: 0, skipped: 0 })),
-    history: () => this.reply(() => ({ count: 0, next_page: null, results: [] })),
-    unskip: () => this.reply(() => undefined),
-    assignment: (id) => this.reply(() => this.assignment(id)),
-    lease: (count) => this.reply(() => this.queue(count)),
-    send: (id, act, count) => this.reply(() => this.store(id, act, count)),
+    questions: () => this.reply("questions", () => [COLOR]),
+    workload: () => this.reply("workload", () => this.workload()),
+    history: () => this.reply("history", () => ({ count: 0, next_page: null, results: [] })),
+    unskip: () => this.reply("unskip", () => undefined),
+    assignment: (id) => this.reply("assignment", () => this.assignment(id)),
+    lease: (count) => this.reply("lease", () => this.queue(count)),
+    send: (id, act, count) => this.reply("send", () => this.store(id, act, count)),
     leave: () => undefined,
   };
 
-  private async reply<T>(work: () => T): Promise<T> {
+  private async reply<T>(request: string, work: () => T): Promise<T> {
+    this.requests.push(request);
     await Promise.resolve();
     const result = this.line === "down" ? undefined : work();
     if (this.line !== "up") throw new ApiError("", 0, "offline");
     return result as T;
+  }
+
+  private workload() {
+    const done = this.stored.size;
+    return { today: done, total: done, left: this.photos.length - done, skipped: 0 };
   }
 
   private assignment(id: string): Assignment {
@@ -74,7 +81,7 @@ function device(room = Infinity) {
 }
 
 async function sitDown(clinic: Clinic, storage = device(), reader = "ann"): Promise<Desk> {
-  const desk = new Desk(clinic.server, new Shelf(reader, storage));
+  const desk = new Desk(clinic.server, new Shelf(reader, storage), [COLOR]);
   await desk.refresh();
   return desk;
 }
@@ -97,12 +104,36 @@ test("the next photo is at hand before the server has answered", async () => {
   expect([shown(desk), clinic.stored.size]).toEqual(["b", 0]);
 });
 
-test("an example that the lead chooses during a sitting reaches the reader", async () => {
-  const clinic = new Clinic(["a"]);
+test("the first photo waits for one request, and each answer costs one more", async () => {
+  const clinic = new Clinic(["a", "b", "c", "d", "e", "f"]);
   const desk = await sitDown(clinic);
-  clinic.examples = [{ id: 7, question: "color", choice: "red", width: 4, height: 3, sketch: [] }];
-  await desk.refreshExamples();
-  expect(desk.examples.value.map(({ id }) => id)).toEqual([7]);
+  expect(clinic.requests.splice(0)).toEqual(["lease", "history", "workload"]);
+  // The second answer leaves the reader with no photo until the server has replied.
+  answer(desk, "red");
+  answer(desk, "red");
+  await vi.waitUntil(() => shown(desk));
+  expect(clinic.requests).toEqual(["send", "send"]);
+  expect(desk.workload.value).toMatchObject({ today: 2, left: 4 });
+});
+
+test("an answer given while the server counts is counted once, and a correction not at all", async () => {
+  const clinic = new Clinic(["a", "b", "c"]);
+  const count = clinic.server.workload;
+  clinic.server.workload = () => {
+    answer(desk, "red");
+    desk.back();
+    answer(desk, "pale");
+    return count();
+  };
+  const desk = new Desk(clinic.server, new Shelf("ann", device()), [COLOR]);
+  await desk.refresh();
+  expect([clinic.stored.get("a"), desk.workload.value?.today]).toEqual([["red", "pale"], 1]);
+});
+
+test("a question that the lead adds during a sitting is known before its photo shows", async () => {
+  const desk = new Desk(new Clinic(["a"]).server, new Shelf("ann", device()), []);
+  await desk.refresh();
+  expect([shown(desk), desk.questions.value.get("color")]).toEqual(["a", COLOR]);
 });
 
 test("going back corrects the last photo, even before its first answer has gone out", async () => {

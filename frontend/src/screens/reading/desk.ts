@@ -2,7 +2,16 @@ import { batch, signal } from "@preact/signals";
 
 import { ApiError } from "../../api";
 import { isPassing, type Letter, Outbox } from "./outbox";
-import type { Act, Assignment, Example, Idle, Question, Queue, Server, Workload } from "./server";
+import {
+  type Act,
+  type Assignment,
+  type Idle,
+  MOST_LEFT,
+  type Question,
+  type Queue,
+  type Server,
+  type Workload,
+} from "./server";
 import { answered, Sheet } from "./sheet";
 import type { Shelf } from "./shelf";
 
@@ -10,6 +19,8 @@ import type { Shelf } from "./shelf";
 const HELD = { usually: 2, racing: 4 };
 const RACING_MS = 2500;
 const PHOTOS_TO_GO_BACK = 20;
+/** In between, the desk counts by itself: the server would have to go through the whole study. */
+const RECOUNT_MS = 5 * 60_000;
 
 /**
  * A reader's sitting: the photo at hand, those to come and those just read.
@@ -20,7 +31,7 @@ const PHOTOS_TO_GO_BACK = 20;
 export class Desk {
   readonly outbox: Outbox;
   readonly questions = signal<ReadonlyMap<string, Question>>(new Map());
-  readonly examples = signal<Example[]>([]);
+
   readonly sheet = signal<Sheet | undefined>(undefined);
   readonly upcoming = signal<Assignment[]>([]);
   /** The latest first. */
@@ -29,13 +40,15 @@ export class Desk {
   readonly workload = signal<Workload | undefined>(undefined);
   /** Why the last attempt to reach the server failed. */
   readonly trouble = signal<ApiError | undefined>(undefined);
+  /** When the leases were last renewed, which every answer does. */
+  leasedAt = Date.now();
 
   /** Assignments to fetch and put before the queue's: drafts, and corrections asked for by id. */
   private readonly recalled: string[];
-  private begun = false;
+  private remembers = false;
   private closed = false;
   private stale = true;
-  private examplesStale = false;
+  private countedAt = -Infinity;
   private syncing: Promise<void> | undefined;
   private held = HELD.usually;
   private lastFinished = -Infinity;
@@ -43,7 +56,9 @@ export class Desk {
   constructor(
     private readonly server: Server,
     readonly shelf: Shelf,
+    questions: readonly Question[],
   ) {
+    this.learn(questions);
     this.outbox = new Outbox(shelf, server);
     this.recalled = Object.keys(shelf.drafts);
   }
@@ -51,12 +66,6 @@ export class Desk {
   /** Renew the leases, and look for work if there is none. */
   refresh(): Promise<void> {
     this.stale = true;
-    return this.sync();
-  }
-
-  /** The lead may choose examples while a reader is sitting. */
-  refreshExamples(): Promise<void> {
-    this.examplesStale = true;
     return this.sync();
   }
 
@@ -115,6 +124,7 @@ export class Desk {
   discard(letter: Letter): void {
     this.outbox.remove(letter);
     this.past.value = this.past.value.filter(({ id }) => id !== letter.assignment);
+    this.countedAt = -Infinity;
     void this.refresh();
   }
 
@@ -131,7 +141,7 @@ export class Desk {
       // The letter is on the shelf before the draft leaves it.
       if (act) this.outbox.post(assignment.id, act);
       this.shelf.dropDraft(assignment.id);
-      if (act && !this.sheet.value?.isCorrection) this.count(act);
+      if (act) this.count(act);
       const past = this.past.value;
       this.past.value = this.isPast(assignment)
         ? past.map((other) => (other.id === assignment.id ? assignment : other))
@@ -143,9 +153,10 @@ export class Desk {
 
   private count(act: Act): void {
     const work = this.workload.value;
-    if (!work) return;
+    if (!work || "note" in act) return;
+    if ("replies" in act && act.replies.some(({ revision }) => revision > 0)) return;
     const done = "replies" in act ? 1 : 0;
-    const left = Math.max(work.left - 1, 0);
+    const left = work.left < MOST_LEFT ? Math.max(work.left - 1, 0) : work.left;
     this.workload.value = { ...work, today: work.today + done, total: work.total + done, left };
   }
 
@@ -203,41 +214,59 @@ export class Desk {
     const [letter] = this.outbox.waiting;
     const [recalled] = this.recalled;
     if (letter) {
-      const leases = this.begun && !this.closed;
-      const queue = await this.outbox.deliver(letter, leases ? this.held : 0);
-      if (queue && leases) await this.receive(queue);
+      await this.deliver(letter);
     } else if (this.closed) {
       return false;
-    } else if (!this.begun) {
-      const [{ results }] = await Promise.all([this.server.history(1, 1), this.loadQuestions()]);
-      this.past.value = results;
-      this.begun = true;
     } else if (recalled !== undefined) {
       await this.fetchRecalled(recalled);
       this.recalled.shift();
     } else if (this.stale) {
       this.stale = false;
       await this.receive(await this.server.lease(this.held));
-      const workload = await this.server.workload();
-      if (this.outbox.waiting.length === 0) this.workload.value = workload;
-    } else if (this.examplesStale) {
-      this.examplesStale = false;
-      this.examples.value = await this.server.examples();
+    } else if (!this.remembers) {
+      const { results } = await this.server.history(1, 1);
+      this.past.value = [...this.past.value, ...results.filter((last) => !this.isPast(last))];
+      this.remembers = true;
+    } else if (Date.now() - this.countedAt > RECOUNT_MS) {
+      await this.recount();
     } else {
       return false;
     }
     return true;
   }
 
-  private async loadQuestions(): Promise<void> {
-    const [questions, examples] = await Promise.all([this.server.questions(), this.server.examples()]);
-    this.examples.value = examples;
+  private async deliver(letter: Letter): Promise<void> {
+    const leases = !this.closed && this.recalled.length === 0;
+    this.stale = false;
+    const queue = await this.outbox.deliver(letter, leases ? this.held : 0);
+    if (queue && leases) await this.receive(queue);
+    else this.stale = true;
+  }
+
+  private async recount(): Promise<void> {
+    const workload = await this.server.workload();
+    this.countedAt = Date.now();
+    batch(() => {
+      this.workload.value = workload;
+      for (const { act } of this.outbox.waiting) this.count(act);
+    });
+  }
+
+  private learn(questions: readonly Question[]): void {
     this.questions.value = new Map(questions.map((question) => [question.key, question]));
+  }
+
+  /** The lead may add a question while a reader is sitting. */
+  private async learnQuestionsOf(assignments: Assignment[]): Promise<void> {
+    const known = this.questions.value;
+    if (assignments.some(({ asks }) => asks.some(({ question }) => !known.has(question))))
+      this.learn(await this.server.questions());
   }
 
   private async fetchRecalled(id: string): Promise<void> {
     try {
       const assignment = await this.server.assignment(id);
+      await this.learnQuestionsOf([assignment]);
       if (assignment.asks.length > 0) this.bringForward(assignment);
       else this.shelf.dropDraft(id);
     } catch (error) {
@@ -248,9 +277,9 @@ export class Desk {
   }
 
   private async receive({ assignments, idle }: Queue): Promise<void> {
-    const known = this.questions.value;
-    if (assignments.some(({ asks }) => asks.some(({ question }) => !known.has(question))))
-      await this.loadQuestions();
+    this.leasedAt = Date.now();
+    await this.learnQuestionsOf(assignments);
+    if ((idle ?? undefined) !== this.idle.value) this.countedAt = -Infinity;
 
     const present = this.sheet.value;
     const drafts = this.upcoming.value.filter((assignment) => this.hasDraft(assignment));

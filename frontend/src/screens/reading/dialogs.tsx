@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/reading";
+import { useStudy } from "../../shell";
 import { Dialog } from "../../ui/Dialog";
 import { Shortcut } from "../../ui/Shortcut";
 import { submitOnLastChoice } from "./settings";
@@ -164,8 +165,12 @@ const SHORTCUTS = {
 } as const;
 
 export function HelpDialog({ onClose }: Closable) {
+  const study = useStudy();
+  const draws = study.questions.some(
+    ({ kind, answered_by }) => kind !== "choice" && study.holds(answered_by),
+  );
   return (
-    <Dialog title={t.helpTitle} onClose={onClose} wide>
+    <Dialog title={t.helpTitle} onClose={onClose} wide={draws}>
       <div class="stack">
         <label class="check">
           <input
@@ -177,7 +182,7 @@ export function HelpDialog({ onClose }: Closable) {
         </label>
         <div class="reading-help">
           <ShortcutList title={t.title} keys={SHORTCUTS.reading} meanings={t.readingKeys} />
-          <ShortcutList title={t.drawing} keys={SHORTCUTS.drawing} meanings={t.drawingKeys} />
+          {draws && <ShortcutList title={t.drawing} keys={SHORTCUTS.drawing} meanings={t.drawingKeys} />}
         </div>
         <p class="hint">{t.gestures}</p>
       </div>

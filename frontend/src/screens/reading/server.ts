@@ -1,8 +1,9 @@
-import { api, ApiError, ok, requestHeaders, type Schemas } from "../../api";
+import { addressOf, api, ApiError, csrfToken, ok, type Schemas } from "../../api";
 import type { Answer, Picture } from "../../editor";
+import { actsAs, refreshSession } from "../../shell/session";
 
 export type Question = Schemas["Question"];
-export type Example = Schemas["Example"];
+
 export type Workload = Schemas["Workload"];
 export type Idle = NonNullable<Schemas["Queue"]["idle"]>;
 
@@ -30,33 +31,25 @@ export interface Reply {
 
 export type Act = { replies: Reply[] } | { skip: true } | { note: string };
 
+/** The server counts no further than this. */
+export const MOST_LEFT = 1000;
+
 export type Server = ReturnType<typeof connect>;
 
 /** The reading routes of one study, for one reader. */
-export function connect(study: string, reader: string) {
+export function connect(study: string, reader: number) {
   const inStudy = { path: { study } };
   const about = (assignment: string) => ({ path: { study, assignment } });
-  let trustedToken: string | undefined;
 
-  /**
-   * Refuse to act once somebody else has signed in from another tab.
-   *
-   * Signing in changes the CSRF token, so the server is asked only then.
-   */
+  /** Refuse to act once somebody else has signed in from another tab. */
   async function asReader(): Promise<void> {
-    const token = requestHeaders()["X-CSRFToken"];
-    if (token === trustedToken) return;
-    const { user } = await ok(api.GET("/api/session"));
-    if (user && String(user.id) !== reader) {
-      location.reload();
-      throw new ApiError("", 401, "other_reader");
-    }
-    trustedToken = token;
+    if (!actsAs(reader)) await refreshSession();
+    if (!actsAs(reader)) throw new ApiError("", 401, "other_reader");
   }
 
   return {
     questions: () => ok(api.GET("/api/studies/{study}/questions", { params: inStudy })),
-    examples: () => ok(api.GET("/api/studies/{study}/examples", { params: inStudy })),
+
     workload: () => ok(api.GET("/api/studies/{study}/queue/workload", { params: inStudy })),
     unskip: () => ok(api.DELETE("/api/studies/{study}/queue/skips", { params: inStudy })),
 
@@ -98,25 +91,19 @@ export function connect(study: string, reader: string) {
 
     /** Let colleagues take the photos held. If this is lost, the leases lapse in a few minutes anyway. */
     leave(): void {
-      const headers = requestHeaders();
-      if (headers["X-CSRFToken"] !== trustedToken) return;
+      if (!actsAs(reader)) return;
+      const request = { method: "DELETE", headers: { "X-CSRFToken": csrfToken() }, keepalive: true };
       // Not through the client: after signing out, its 401 is no news.
-      fetch(`${studyUrl(study)}/queue`, { method: "DELETE", headers, keepalive: true }).catch(
-        () => undefined,
-      );
+      fetch(addressOf("/api/studies/{study}/queue", inStudy), request).catch(() => undefined);
     },
   };
 }
 
-function studyUrl(study: string): string {
-  return `/api/studies/${encodeURIComponent(study)}`;
-}
-
 export function pictureOf(study: string, { id, width, height }: Assignment): Picture & { thumbnail: string } {
-  const url = `${studyUrl(study)}/assignments/${id}/picture`;
-  return { url, fullUrl: `${url}?size=full`, thumbnail: `${url}?size=thumbnail`, width, height };
-}
-
-export function exampleUrl(study: string, { id }: Example): string {
-  return `${studyUrl(study)}/examples/${id}/picture`;
+  const url = (size?: "thumbnail" | "full") =>
+    addressOf("/api/studies/{study}/assignments/{assignment}/picture", {
+      path: { study, assignment: id },
+      query: { size },
+    });
+  return { url: url(), fullUrl: url("full"), thumbnail: url("thumbnail"), width, height };
 }

@@ -1,6 +1,8 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { useLocation } from "preact-iso";
 
 import { retryDownloads } from "../../editor";
+import { useStudy } from "../../shell";
 import { Desk } from "./desk";
 import { connect } from "./server";
 import { Shelf } from "./shelf";
@@ -14,22 +16,31 @@ const LOOK_FOR_WORK_MS = 15_000;
 const AWAY_MS = 10 * 60_000;
 
 /** A desk that keeps its leases while the reader is there, and tries again while the server is not. */
-export function useDesk(study: string, user: string, tab: Tab): Desk {
-  const server = useMemo(() => connect(study, user), [study, user]);
-  const desk = useMemo(() => new Desk(server, new Shelf(tab.name, localStorage)), [server, tab]);
+export function useDesk(tab: Tab): Desk {
+  const { key, user, questions } = useStudy();
+  const [server] = useState(() => connect(key, user.id));
+  const [desk] = useState(() => new Desk(server, new Shelf(tab.name, localStorage), questions));
 
-  useEffect(() => {
-    let [lastRefresh, lastInput] = [Date.now(), Date.now()];
+  // Before the first lease, so that no other photo shows in between.
+  const { query, path, route } = useLocation();
+  const wanted = query.assignment;
+  useLayoutEffect(() => {
+    if (wanted === undefined) return;
+    desk.recall(wanted);
+    route(path, true);
+  }, [desk, wanted, path, route]);
+
+  useLayoutEffect(() => {
+    let lastInput = Date.now();
 
     function refresh(): void {
-      lastRefresh = Date.now();
       void desk.refresh();
       retryDownloads();
     }
 
     function tick(): void {
       const here = !document.hidden && Date.now() - lastInput < AWAY_MS;
-      const due = Date.now() - lastRefresh > (desk.sheet.value ? RENEW_MS : LOOK_FOR_WORK_MS);
+      const due = Date.now() - desk.leasedAt > (desk.sheet.value ? RENEW_MS : LOOK_FOR_WORK_MS);
       if (desk.outbox.waiting.length > 0 ? desk.trouble.value : here && (due || desk.trouble.value))
         refresh();
     }

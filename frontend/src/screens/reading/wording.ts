@@ -1,20 +1,18 @@
 import type { Answer } from "../../editor";
-import { localized } from "../../i18n";
+import { formatNumber, nameAmong } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/reading";
-import type { Question } from "./server";
+import { MOST_LEFT, type Question } from "./server";
 
 export function describe(answer: Answer, question: Question | undefined): string {
-  if ("choice" in answer) {
-    return localized(question?.options?.find(({ key }) => key === answer.choice) ?? { key: answer.choice });
-  }
+  if ("choice" in answer) return nameAmong(question?.options, answer.choice);
   if ("boxes" in answer) return answer.boxes.length > 0 ? t.boxes(answer.boxes.length) : t.noneHere;
   if ("mask" in answer) return answer.mask.runs.length > 1 ? t.drawn : t.noneHere;
   return base.cannotAssess;
 }
 
-export function instructionsOf(question: Question): string {
-  return localized({ en: question.instructions_en, zh: question.instructions_zh });
+export function leftText(left: number): string {
+  return formatNumber(left) + (left < MOST_LEFT ? "" : "+");
 }
 
 export function optionsOf(question: Question) {

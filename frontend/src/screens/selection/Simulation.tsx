@@ -3,8 +3,8 @@ import "./selection.css";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useAction, useLoad } from "../../api";
-import { formatNumber, language, languageTag, localized } from "../../i18n";
+import { addressOf, api, ok, type Schemas, useAction, useLoad } from "../../api";
+import { language, localized, serverLanguage } from "../../i18n";
 import { t as shell } from "../../i18n/shell";
 import { t } from "../../i18n/simulation";
 import { useStudy } from "../../shell";
@@ -16,7 +16,8 @@ import { PageHeading, Section, Table } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
 import { useAskedQuestions } from "../cases/questions";
 import { JobProgress } from "../jobs/JobProgress";
-import { isActive } from "../jobs/polling";
+import { isActive } from "../jobs/state";
+import { formatScore } from "../models/scores";
 
 export function Simulation() {
   const study = useStudy();
@@ -63,7 +64,7 @@ function Latest({ question }: { question: string }) {
     ]);
     const job = jobs.results.find(({ params }) => (params as { question: string }).question === question);
     return { simulation: simulations.results[0], job: job?.state === "done" ? undefined : job };
-  }, [language.value]);
+  }, []);
   const run = useAction(async () => {
     setStarted(
       await ok(api.POST("/api/studies/{study}/simulations", { params: { path }, body: { question } })),
@@ -112,15 +113,20 @@ function Latest({ question }: { question: string }) {
 
 function Result({ simulation, again }: { simulation: Schemas["Simulation"]; again: ComponentChildren }) {
   const { id, finding, method, labels, half, curves } = simulation;
-  const address = `/api/studies/${encodeURIComponent(useStudy().key)}/simulations/${id}`;
-  const inLanguage = `?language=${languageTag().toLowerCase()}`;
+  const path = { study: useStudy().key, simulation: id };
+  // With the language in its address, the picture follows the switch.
+  const query = { language: serverLanguage() };
   const most = Math.max(...labels);
   return (
     <Section
       title={t.result}
       actions={
         <>
-          <a class="button" href={`${address}/report${inLanguage}`} download>
+          <a
+            class="button"
+            href={addressOf("/api/studies/{study}/simulations/{simulation}/report", { path })}
+            download
+          >
             {t.download}
           </a>
           {again}
@@ -128,14 +134,18 @@ function Result({ simulation, again }: { simulation: Schemas["Simulation"]; agai
       }
     >
       <p>{finding}</p>
-      <img class="simulation-plot" src={`${address}/plot${inLanguage}`} alt={t.plot} />
+      <img
+        class="simulation-plot"
+        src={addressOf("/api/studies/{study}/simulations/{simulation}/plot", { path, query })}
+        alt={t.plot}
+      />
       <Table label={t.result} headings={[t.order, t.scoreAt(half), t.scoreAt(most), t.gain, t.match(most)]}>
         {curves.map(({ strategy, scores, gain, labels_to_match }) => (
           <tr key={strategy}>
             <th scope="row">{t.strategies[strategy]}</th>
             {[half, most].map((count) => (
               <td key={count}>
-                <Estimate figure={scores[labels.indexOf(count)]} format={(score) => formatNumber(score, 3)} />
+                <Estimate figure={scores[labels.indexOf(count)]} format={formatScore} />
               </td>
             ))}
             <td>{strategy !== "random" && <Estimate figure={gain} format={formatChange} />}</td>

@@ -1,11 +1,9 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas } from "../../api";
+import { api, ok } from "../../api";
 import { localized } from "../../i18n";
 import { base } from "../../i18n/base";
-import { t as eligibility } from "../../i18n/eligibility";
 import { t } from "../../i18n/settings";
-import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Confirm } from "../../ui/Confirm";
 import { SelectField } from "../../ui/Form";
@@ -16,21 +14,15 @@ import { blankOption, optionDrafts, optionsOf } from "./draft";
 import { NameFields } from "./NameFields";
 import { Options } from "./Options";
 import { RowButtons } from "./RowButtons";
+import { optionList } from "./wording";
 
 const TYPES = ["number", "choice", "text"] as const;
-
-export function optionList(options: Schemas["Option"][] = []): string {
-  return options
-    .filter((option) => !option.retired)
-    .map((option) => localized(option))
-    .join(shell.comma);
-}
 
 export function Attributes() {
   const attributes = useAttributes();
   const study = useStudy().key;
   const [editing, setEditing] = useState<{ stored?: Attribute }>();
-  const [removing, setRemoving] = useState<Attribute>();
+
   async function remove({ key }: Attribute) {
     const path = { study, attribute: key };
     await ok(api.DELETE("/api/studies/{study}/attributes/{attribute}", { params: { path } }));
@@ -63,7 +55,8 @@ export function Attributes() {
                     <RowButtons
                       name={localized(attribute)}
                       onEdit={() => setEditing({ stored: attribute })}
-                      onRemove={() => setRemoving(attribute)}
+                      remove={() => remove(attribute)}
+                      warning={t.removeAttributeWhy}
                     />
                   </td>
                 </tr>
@@ -78,17 +71,6 @@ export function Attributes() {
           onSaved={attributes.reload}
           onClose={() => setEditing(undefined)}
         />
-      )}
-      {removing && (
-        <Confirm
-          title={eligibility.removeAsk(localized(removing))}
-          submit={t.remove}
-          danger
-          act={() => remove(removing)}
-          onClose={() => setRemoving(undefined)}
-        >
-          <p>{t.removeAttributeWhy}</p>
-        </Confirm>
       )}
     </Section>
   );

@@ -1,20 +1,17 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { localized } from "../../i18n";
+import { api, LARGEST_PAGE, ok, type Schemas, useLoad } from "../../api";
+import { formatList, localized, nameAmong } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/eligibility";
-import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Confirm } from "../../ui/Confirm";
-import { useFilters } from "../../ui/filters";
 import { SelectField } from "../../ui/Form";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
-import { Pager } from "../../ui/Pager";
 import { Section, Table } from "../../ui/Section";
 import { type Attribute, AttributeFields, type Typed } from "../patients/attributes";
 import { RowButtons } from "./RowButtons";
-import { nameAmong } from "./wording";
 
 type Diagnosis = Schemas["Diagnosis"];
 
@@ -57,27 +54,31 @@ export function Diagnoses({ diagnoses, attributes, onChanged }: Props & { diagno
 function Defined({ diagnosis, attributes, onChanged }: Props & { diagnosis: Diagnosis }) {
   const study = useStudy();
   const path = { study: study.key, attribute: diagnosis.key };
-  const { page } = useFilters([]);
+  const { size, more } = useGrowing(10, LARGEST_PAGE);
   const found = useLoad(
-    () => ok(api.GET(`${ROUTE}/contradictions`, { params: { path, query: { page } } })),
-    [diagnosis, page],
+    () => ok(api.GET(`${ROUTE}/contradictions`, { params: { path, query: { page_size: size } } })),
+    [diagnosis, size],
   );
-  const [dialog, setDialog] = useState<"edit" | "remove">();
-  const close = () => setDialog(undefined);
+  const [editing, setEditing] = useState(false);
   const recordedIn = attributes.filter(({ key }) => key === diagnosis.key);
   const name = nameAmong(attributes, diagnosis.key);
   const option = (key: string) => nameAmong(recordedIn[0]?.options, key);
   const listed = (values: Record<string, number>, sign: string) =>
-    Object.entries(values).map(([key, value]) => `${nameAmong(attributes, key)} ${sign} ${value}`);
+    formatList(
+      Object.entries(values).map(([key, value]) => `${nameAmong(attributes, key)} ${sign} ${value}`),
+    );
   return (
     <div class="stack tight">
       <div class="row spread">
         <h3>{name}</h3>
-        <RowButtons name={name} onEdit={() => setDialog("edit")} onRemove={() => setDialog("remove")} />
+        <RowButtons
+          name={name}
+          onEdit={() => setEditing(true)}
+          remove={() => ok(api.DELETE(ROUTE, { params: { path } })).then(onChanged)}
+          warning={t.forgetWhy}
+        />
       </div>
-      <p class="hint">
-        {t.definedBy(option(diagnosis.positive), listed(diagnosis.thresholds, "≥").join(shell.comma))}
-      </p>
+      <p class="hint">{t.definedBy(option(diagnosis.positive), listed(diagnosis.thresholds, "≥"))}</p>
       <Loading of={found}>
         {({ count, results }) =>
           count === 0 ? (
@@ -93,36 +94,25 @@ function Defined({ diagnosis, attributes, onChanged }: Props & { diagnosis: Diag
                     </th>
                     <td>{option(recorded)}</td>
                     <td>
-                      {listed(values, "=").join(shell.comma)}
+                      {listed(values, "=")}
                       <div class="hint">{reaches_threshold ? t.tooHigh : t.tooLow}</div>
                     </td>
                   </tr>
                 ))}
               </Table>
-              <Pager count={count} />
+              {more(count)}
             </>
           )
         }
       </Loading>
-      {dialog === "edit" && (
+      {editing && (
         <Definition
           stored={diagnosis}
           offered={recordedIn}
           attributes={attributes}
           onChanged={onChanged}
-          onClose={close}
+          onClose={() => setEditing(false)}
         />
-      )}
-      {dialog === "remove" && (
-        <Confirm
-          title={t.removeAsk(name)}
-          submit={t.remove}
-          danger
-          act={() => ok(api.DELETE(ROUTE, { params: { path } })).then(onChanged)}
-          onClose={close}
-        >
-          <p>{t.forgetWhy}</p>
-        </Confirm>
       )}
     </div>
   );

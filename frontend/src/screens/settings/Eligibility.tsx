@@ -5,7 +5,6 @@ import { localized } from "../../i18n";
 import { t } from "../../i18n/eligibility";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
-import { Confirm } from "../../ui/Confirm";
 import { Loading } from "../../ui/Loading";
 import { PageHeading, Section, Table } from "../../ui/Section";
 import { type Attribute, useAttributes } from "../patients/attributes";
@@ -52,7 +51,7 @@ interface Props {
 function Criteria({ standing, attributes, onChanged }: Props) {
   const study = useStudy();
   const [editing, setEditing] = useState<{ stored?: Criterion }>();
-  const [removing, setRemoving] = useState<Criterion>();
+
   async function remove({ key }: Criterion) {
     const path = { study: study.key, criterion: key };
     await ok(api.DELETE("/api/studies/{study}/criteria/{criterion}", { params: { path } }));
@@ -84,7 +83,8 @@ function Criteria({ standing, attributes, onChanged }: Props) {
                 <RowButtons
                   name={localized(criterion)}
                   onEdit={() => setEditing({ stored: criterion })}
-                  onRemove={() => setRemoving(criterion)}
+                  remove={() => remove(criterion)}
+                  warning={t.removeWhy}
                 />
               </td>
             </tr>
@@ -102,17 +102,6 @@ function Criteria({ standing, attributes, onChanged }: Props) {
           onSaved={onChanged}
           onClose={() => setEditing(undefined)}
         />
-      )}
-      {removing && (
-        <Confirm
-          title={t.removeAsk(localized(removing))}
-          submit={t.remove}
-          danger
-          act={() => remove(removing)}
-          onClose={() => setRemoving(undefined)}
-        >
-          <p>{t.removeWhy}</p>
-        </Confirm>
       )}
     </Section>
   );

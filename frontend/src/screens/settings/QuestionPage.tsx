@@ -3,13 +3,13 @@ import { useLocation } from "preact-iso";
 import { useState } from "preact/hooks";
 
 import { type Action, api, ok, type Schemas, useAction } from "../../api";
-import { localized } from "../../i18n";
+import { formatList, localized } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/settings";
-import { t as shell } from "../../i18n/shell";
 import { type Question, useStudy, useTitle } from "../../shell";
 import { NotFound } from "../../shell/DeadEnds";
-import { Confirm } from "../../ui/Confirm";
+import { ActionButton } from "../../ui/ActionButton";
+import { ConfirmButton } from "../../ui/Confirm";
 import { useWarningOnLeaving } from "../../ui/leaving";
 import { PageHeading } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
@@ -52,6 +52,7 @@ export function QuestionPage({ question: key }: { question: string }) {
 function Revision({ first }: { first: Question }) {
   const study = useStudy();
   const [stored, setStored] = useState(first);
+  const [saved, setSaved] = useState(false);
   const [draft, setDraft] = useState(() => draftOf(first));
   const [discards, setDiscards] = useState(0);
   const [effect, setEffect] = useState<Schemas["Effect"]>();
@@ -66,6 +67,7 @@ function Revision({ first }: { first: Question }) {
       api.PATCH("/api/studies/{study}/questions/{question}", { params, body }),
     )) as Question;
     setStored(revised);
+    setSaved(true);
     study.reloadQuestions();
     return revised;
   }
@@ -103,7 +105,7 @@ function Revision({ first }: { first: Question }) {
         submit={base.save}
         idle={!unsaved}
       >
-        <span role="status">{unsaved ? t.unsaved : stored !== first && t.saved}</span>
+        <span role="status">{unsaved ? t.unsaved : saved && t.saved}</span>
         {unsaved && (
           <button type="button" class="button" onClick={discard}>
             {t.discard}
@@ -123,35 +125,24 @@ function Retirement({
   retire: (retired: boolean) => Promise<void>;
 }) {
   const inner = useStudy().questions.filter((one) => one.within === question.key && !one.retired);
-  const [asking, setAsking] = useState(false);
+
   const restore = useAction(() => retire(false));
-  return (
+  return question.retired ? (
     <>
       <Problem error={restore.error} />
-      <button
-        type="button"
-        class="button"
-        onClick={() => (question.retired ? restore.run() : setAsking(true))}
-      >
-        {question.retired ? t.restoreQuestion : t.retireQuestion}
-      </button>
-      {asking && (
-        <Confirm
-          title={t.retireAsk(localized(question))}
-          submit={t.retire}
-          danger
-          act={() => retire(true)}
-          onClose={() => setAsking(false)}
-        >
-          <p>{t.retireWhy}</p>
-          {inner.length > 0 && (
-            <p class="notice warning">
-              {t.retireBounds(inner.map((one) => localized(one)).join(shell.comma))}
-            </p>
-          )}
-        </Confirm>
-      )}
+      <ActionButton action={restore} label={t.restoreQuestion} />
     </>
+  ) : (
+    <ConfirmButton
+      label={t.retireQuestion}
+      title={t.retireAsk(localized(question))}
+      submit={t.retire}
+      danger
+      act={() => retire(true)}
+    >
+      <p>{t.retireWhy}</p>
+      {inner.length > 0 && <p class="notice warning">{t.retireBounds(formatList(inner.map(localized)))}</p>}
+    </ConfirmButton>
   );
 }
 

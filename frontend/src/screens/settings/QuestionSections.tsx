@@ -4,7 +4,7 @@ import { localized } from "../../i18n";
 import { t } from "../../i18n/settings";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
-import { Check, SelectField, TextArea, TextField } from "../../ui/Form";
+import { Check, RadioCards, SelectField, TextArea, TextField } from "../../ui/Form";
 import { Section } from "../../ui/Section";
 import { Shortages, shortages, useMembers } from "../members/staffing";
 import { type Draft, questionOf, usualFor } from "./draft";
@@ -22,18 +22,14 @@ const KINDS = ["choice", "mask", "boxes"] as const;
 export function KindSection({ draft, set }: Props) {
   return (
     <Section title={t.kind}>
-      <div class="form-cards" role="radiogroup" aria-label={t.kind}>
-        {KINDS.map((kind) => (
-          <Check
-            key={kind}
-            group="kind"
-            label={t.kinds[kind]}
-            hint={t.kindHints[kind]}
-            value={draft.kind === kind}
-            onChange={() => set(usualFor(kind))}
-          />
-        ))}
-      </div>
+      <RadioCards
+        label={t.kind}
+        keys={KINDS}
+        names={t.kinds}
+        hints={t.kindHints}
+        value={draft.kind}
+        onChange={(kind) => set(usualFor(kind))}
+      />
     </Section>
   );
 }

@@ -10,8 +10,9 @@ import { type Question, useStudy } from "../../shell";
 import { refreshSession } from "../../shell/session";
 import { Form, TextField } from "../../ui/Form";
 import { PageHeading, Section, Table } from "../../ui/Section";
-import { Attributes, optionList } from "./Attributes";
+import { Attributes } from "./Attributes";
 import { parseRule } from "./rule";
+import { optionList } from "./wording";
 import "./settings.css";
 
 export function Settings() {

@@ -1,15 +1,13 @@
 import type { Schemas } from "../../api";
-import { localized } from "../../i18n";
-import { t as shell } from "../../i18n/shell";
+import { formatList, localized, nameAmong } from "../../i18n";
 import type { Attribute } from "../patients/attributes";
 
 const SIGNS = { at_least: "≥", above: ">", at_most: "≤", below: "<" };
 
 export type End = keyof typeof SIGNS;
 
-/** What the study calls the thing that has this key. */
-export function nameAmong(things: readonly Schemas["Option"][] | undefined, key: string): string {
-  return localized(things?.find((thing) => thing.key === key) ?? { key });
+export function optionList(options: Schemas["Option"][] = []): string {
+  return formatList(options.filter(({ retired }) => !retired).map(localized));
 }
 
 export function conditionOf(criterion: Schemas["Criterion"], attributes: Attribute[]): string {
@@ -18,5 +16,5 @@ export function conditionOf(criterion: Schemas["Criterion"], attributes: Attribu
   const ends = (Object.keys(SIGNS) as End[]).flatMap((end) =>
     criterion[end] == null ? [] : [`${SIGNS[end]} ${criterion[end]}`],
   );
-  return `${nameAmong(attributes, criterion.attribute)} ${values ? `= ${values}` : ends.join(shell.comma)}`;
+  return `${nameAmong(attributes, criterion.attribute)} ${values ? `= ${values}` : formatList(ends)}`;
 }

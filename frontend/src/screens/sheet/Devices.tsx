@@ -7,7 +7,7 @@ import { formatDay, formatNumber } from "../../i18n";
 import { t } from "../../i18n/sheet";
 import { useStudy } from "../../shell";
 import { asForm } from "../../ui/asForm";
-import { Confirm } from "../../ui/Confirm";
+import { Confirm, ConfirmButton } from "../../ui/Confirm";
 import { FilePicker } from "../../ui/FilePicker";
 import { TextField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
@@ -52,19 +52,19 @@ export function Devices() {
 
 function Device({ device, onChange }: { device: Schemas["Device"]; onChange: () => void }) {
   const study = useStudy().key;
-  const [dialog, setDialog] = useState<"calibrate" | "forget">();
+  const [calibrating, setCalibrating] = useState(false);
   const { name, photos, calibration } = device;
-  const close = () => setDialog(undefined);
+
   const forget = () =>
     ok(api.DELETE(CALIBRATION, { params: { path: { study }, query: { device: name } } })).then(onChange);
   const actions = (
     <>
       {calibration && (
-        <button type="button" class="button quiet" onClick={() => setDialog("forget")}>
-          {t.forget}
-        </button>
+        <ConfirmButton label={t.forget} look="quiet" title={t.forget} danger act={forget}>
+          <p>{t.forgetWhy}</p>
+        </ConfirmButton>
       )}
-      <button type="button" class="button" onClick={() => setDialog("calibrate")}>
+      <button type="button" class="button" onClick={() => setCalibrating(true)}>
         {calibration ? t.calibrateAgain : t.calibrate}
       </button>
     </>
@@ -80,12 +80,7 @@ function Device({ device, onChange }: { device: Schemas["Device"]; onChange: () 
         ]}
       />
       {calibration && <Patches patches={calibration.patches} />}
-      {dialog === "calibrate" && <Calibrating device={name} onDone={onChange} onClose={close} />}
-      {dialog === "forget" && (
-        <Confirm title={t.forget} submit={t.forget} danger act={forget} onClose={close}>
-          <p>{t.forgetWhy}</p>
-        </Confirm>
-      )}
+      {calibrating && <Calibrating device={name} onDone={onChange} onClose={() => setCalibrating(false)} />}
     </Section>
   );
 }

@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 
+import { addressOf } from "../../api";
 import { t } from "../../i18n/sheet";
 import { useStudy } from "../../shell";
-import { withQuery } from "../../ui/filters";
 import { Check } from "../../ui/Form";
 import { Section } from "../../ui/Section";
+import { optionsIn } from "../../ui/Select";
 
 const FORMATS = { csv: "CSV", xlsx: "Excel" };
 
@@ -18,11 +19,14 @@ export function FeatureTable() {
     <Section title={t.features} about={t.featuresAbout}>
       {study.holds("lead") && <Check label={t.identified} value={identified} onChange={setIdentified} />}
       <div class="row">
-        {Object.entries(FORMATS).map(([format, name]) => (
+        {optionsIn(FORMATS).map(([format, name]) => (
           <a
             key={format}
             class="button"
-            href={withQuery(`/api/studies/${study.key}/features`, { format, identified: String(identified) })}
+            href={addressOf("/api/studies/{study}/features", {
+              path: { study: study.key },
+              query: { format, identified },
+            })}
             download={`${study.key}-features.${format}`}
             onClick={() => setStarted(true)}
           >

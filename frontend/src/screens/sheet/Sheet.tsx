@@ -2,12 +2,11 @@ import "./sheet.css";
 
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { languageTag } from "../../i18n";
+import { addressOf, api, ok, type Schemas, useLoad } from "../../api";
 import { t } from "../../i18n/sheet";
 import { t as shell } from "../../i18n/shell";
 import { STAFF, useStudy } from "../../shell";
-import { Confirm } from "../../ui/Confirm";
+import { ConfirmButton } from "../../ui/Confirm";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
@@ -54,14 +53,9 @@ export function Sheet({ photo }: { photo: string }) {
   );
 }
 
-function address({ study, photo }: Path, rest: string): string {
-  return `/api/studies/${encodeURIComponent(study)}/photos/${photo}/sheet/${rest}`;
-}
-
 function Printing({ path, picks }: { path: Path; picks: readonly Pick[] }) {
-  const query = new URLSearchParams({ language: languageTag().toLowerCase() });
-  for (const pick of picks) query.append("pick", pickText(pick));
-  const href = address(path, `printout?${query.toString()}`);
+  const query = { pick: picks.map(pickText) };
+  const href = addressOf("/api/studies/{study}/photos/{photo}/sheet/printout", { path, query });
   function print() {
     // The printout runs no script, so it cannot ask for the dialog itself.
     const page = window.open(href);
@@ -105,7 +99,8 @@ function Picking({ path, sheet: { width, height }, picks, onChange }: PickingPro
     const params = { path, query: { pick: picks.map(pickText) } };
     return ok(api.GET("/api/studies/{study}/photos/{photo}/sheet/picks", { params }));
   }, [picks]);
-  const url = (size: string) => address(path, `picture?size=${size}`);
+  const url = (size: "screen" | "full") =>
+    addressOf("/api/studies/{study}/photos/{photo}/sheet/picture", { path, query: { size } });
   const remove = (label: string, kept: readonly Pick[]) => (
     <button type="button" class="button small" disabled={picks.length === 0} onClick={() => onChange(kept)}>
       {label}
@@ -138,21 +133,15 @@ function Picking({ path, sheet: { width, height }, picks, onChange }: PickingPro
 }
 
 function Hidden({ path, onRevealed }: { path: Path; onRevealed: () => void }) {
-  const [asking, setAsking] = useState(false);
   const reveal = () =>
     ok(api.POST("/api/studies/{study}/photos/{photo}/sheet/reveal", { params: { path } })).then(onRevealed);
   return (
     <div class="empty">
       <h2>{t.hidden}</h2>
       <p>{t.hiddenWhy}</p>
-      <button type="button" class="button" onClick={() => setAsking(true)}>
-        {t.reveal}
-      </button>
-      {asking && (
-        <Confirm title={t.reveal} submit={t.reveal} danger act={reveal} onClose={() => setAsking(false)}>
-          <p>{t.revealWhy}</p>
-        </Confirm>
-      )}
+      <ConfirmButton label={t.reveal} title={t.reveal} danger act={reveal}>
+        <p>{t.revealWhy}</p>
+      </ConfirmButton>
     </div>
   );
 }

@@ -2,13 +2,12 @@ import { useLocation } from "preact-iso";
 import { useState } from "preact/hooks";
 
 import { api, ApiError, ok, type Schemas, useAction, useLoad } from "../../api";
-import { localized } from "../../i18n";
-import { t as shell } from "../../i18n/shell";
+import { formatList, localized } from "../../i18n";
 import { t } from "../../i18n/studies";
 import { studyUrl } from "../../shell/roles";
 import { currentUser, refreshSession } from "../../shell/session";
 import { FilePicker } from "../../ui/FilePicker";
-import { Check, Form, TextField } from "../../ui/Form";
+import { Form, RadioCards, TextField } from "../../ui/Form";
 import { keyOf } from "../../ui/keyOf";
 import { Loading } from "../../ui/Loading";
 import { PageHeading, Section } from "../../ui/Section";
@@ -48,6 +47,7 @@ function StudyForm({ templates }: { templates: Schemas["Template"][] }) {
   const [typedKey, setKey] = useState<string>();
   const title = typedTitle ?? (start === "file" ? "" : t.templates[start]);
   const key = typedKey ?? (typedTitle ? keyOf(typedTitle, "-") : start === "file" ? "" : start);
+  const asked = templates.map(({ name, questions }) => [name, formatList(questions.map(localized))] as const);
   const create = useAction(async () => {
     const source = start === "file" ? { file: await textOf(file) } : { template: start };
     const study = await ok(api.POST("/api/studies", { body: { key, title, ...source } }));
@@ -57,25 +57,14 @@ function StudyForm({ templates }: { templates: Schemas["Template"][] }) {
   return (
     <Form action={create} submit={t.create}>
       <Section title={t.startFrom} about={t.startFromAbout}>
-        <div class="form-cards" role="radiogroup" aria-label={t.startFrom}>
-          {templates.map(({ name, questions }) => (
-            <Check
-              key={name}
-              group="start"
-              label={t.templates[name]}
-              hint={questions.map((question) => localized(question)).join(shell.comma)}
-              value={start === name}
-              onChange={() => setStart(name)}
-            />
-          ))}
-          <Check
-            group="start"
-            label={t.file}
-            hint={t.fileAbout}
-            value={start === "file"}
-            onChange={() => setStart("file")}
-          />
-        </div>
+        <RadioCards
+          label={t.startFrom}
+          keys={[...templates.map(({ name }) => name), "file"]}
+          names={{ ...t.templates, file: t.file }}
+          hints={{ ...Object.fromEntries(asked), file: t.fileAbout }}
+          value={start}
+          onChange={setStart}
+        />
         {start === "file" && (
           <FilePicker label={t.chooseFile} accept=".toml" value={file} onChange={setFile} />
         )}

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 
 import { type Schemas, useAction } from "../../api";
 import { t } from "../../i18n/capture";
@@ -7,6 +7,7 @@ import { useStudy } from "../../shell";
 import { Dialog } from "../../ui/Dialog";
 import { FileButton } from "../../ui/FilePicker";
 import { Form, TextField } from "../../ui/Form";
+import { useObjectUrl } from "../../ui/objectUrl";
 import { preference } from "../../ui/preference";
 import { FlagBadges } from "../flags/FlagBadges";
 import { postForm } from "./send";
@@ -26,8 +27,7 @@ export function CapturePhoto({ patient, onAdded }: { patient: number; onAdded: (
   const study = useStudy();
   const [shot, setShot] = useState<File>();
   const [result, setResult] = useState<Schemas["ImportResult"]>();
-  const url = useMemo(() => shot && URL.createObjectURL(shot), [shot]);
-  useEffect(() => () => url && URL.revokeObjectURL(url), [url]);
+
   const add = useAction(async () => {
     setResult(
       await postForm(study.key, `patients/${patient}/photos`, { photo: shot, device: device.value.trim() }),
@@ -48,7 +48,7 @@ export function CapturePhoto({ patient, onAdded }: { patient: number; onAdded: (
       {shot && (
         <Dialog title={t.title} wide onClose={() => show()}>
           <div class="stack">
-            <img class="upload-shot" src={url} alt={t.shot} />
+            <Shot file={shot} />
             {result ? (
               <>
                 <Outcome result={result} />
@@ -79,6 +79,10 @@ export function CapturePhoto({ patient, onAdded }: { patient: number; onAdded: (
       )}
     </>
   );
+}
+
+function Shot({ file }: { file: File }) {
+  return <img class="upload-shot" src={useObjectUrl(file)} alt={t.shot} />;
 }
 
 function Outcome({ result: { verdict, flags, message } }: { result: Schemas["ImportResult"] }) {

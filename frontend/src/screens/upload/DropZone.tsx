@@ -1,8 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 
 import { ApiError, useAction } from "../../api";
-import { formatBytes } from "../../i18n";
-import { t as shell } from "../../i18n/shell";
+import { formatBytes, formatList } from "../../i18n";
 import { t } from "../../i18n/upload";
 import { FileButton } from "../../ui/FilePicker";
 import { Icon } from "../../ui/Icon";
@@ -39,10 +38,7 @@ export function DropZone({ title, hint, oneTable, files, onPick }: Props) {
     return () => done.abort();
   });
   const pick = (chosen: File[]) => onPick(fromInput(chosen));
-  const names = [
-    ...files.slice(0, NAMES_SHOWN).map(({ path }) => path),
-    ...(files.length > NAMES_SHOWN ? ["…"] : []),
-  ];
+  const names = files.map(({ path }) => path);
   return (
     <div class={`upload-zone ${hovering ? "hovering" : ""} ${files.length > 0 ? "filled" : ""}`}>
       {list.busy ? (
@@ -58,7 +54,7 @@ export function DropZone({ title, hint, oneTable, files, onPick }: Props) {
               ? t.chosen(files.length, formatBytes(totalBytes(files)))
               : title}
         </strong>
-        <p class="hint">{files.length > 0 ? names.join(shell.comma) : hint}</p>
+        <p class="hint">{files.length > 0 ? formatList(names, NAMES_SHOWN) : hint}</p>
       </div>
       <div class="row">
         {oneTable ? (

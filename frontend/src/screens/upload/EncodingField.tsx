@@ -1,6 +1,7 @@
 import type { Schemas } from "../../api";
 import { t } from "../../i18n/mapping";
 import { SelectField } from "../../ui/Form";
+import { optionsIn } from "../../ui/Select";
 
 export type Encoding = NonNullable<Schemas["PatientUploadRequest"]["encoding"]> | "";
 
@@ -10,7 +11,7 @@ export function EncodingField({ value, onChange }: { value: Encoding; onChange: 
     <SelectField
       label={t.encoding}
       hint={t.encodingHint}
-      options={[["", t.anyEncoding], ...(Object.entries(t.encodings) as [Encoding, string][])]}
+      options={[["", t.anyEncoding], ...optionsIn(t.encodings)]}
       value={value}
       onChange={onChange}
     />

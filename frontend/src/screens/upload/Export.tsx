@@ -1,14 +1,14 @@
 import { useState } from "preact/hooks";
 
-import { api, type Loaded, ok, type Schemas, useLoad } from "../../api";
+import { addressOf, api, type Loaded, ok, type Schemas, useLoad } from "../../api";
 import type { operations } from "../../api/schema";
 import { formatNumber, localized } from "../../i18n";
 import { t } from "../../i18n/export";
 import { useStudy } from "../../shell";
-import { withQuery } from "../../ui/filters";
-import { Check, SelectField } from "../../ui/Form";
+import { Check, RadioCards, SelectField } from "../../ui/Form";
 import { Loading } from "../../ui/Loading";
 import { Facts, PageHeading, Section } from "../../ui/Section";
+import { optionsIn } from "../../ui/Select";
 import { nameOf } from "../patients/attributes";
 import { FeatureTable } from "../sheet/FeatureTable";
 
@@ -16,7 +16,7 @@ type Summary = Schemas["ExportSummary"];
 type Order = Required<NonNullable<operations["getExport"]["parameters"]["query"]>>;
 
 const NAMES_SHOWN = 60;
-const TABLES: readonly Order["format"][] = ["csv", "xlsx"];
+const WITHOUT_PHOTOS: readonly Order["format"][] = ["csv", "xlsx", "json"];
 const USUAL: Order = {
   format: "folder",
   readings: false,
@@ -52,7 +52,7 @@ export function Export() {
 
 function Choices({ order, onChange }: { order: Order; onChange: (changes: Partial<Order>) => void }) {
   const study = useStudy();
-  const hasPhotos = !TABLES.includes(order.format);
+  const hasPhotos = !WITHOUT_PHOTOS.includes(order.format);
   const option = (name: "photos" | "jpeg" | "identified") => (
     <Check
       label={t.options[name]}
@@ -63,23 +63,19 @@ function Choices({ order, onChange }: { order: Order; onChange: (changes: Partia
   );
   return (
     <Section title={t.what}>
-      <div class="form-cards" role="radiogroup" aria-label={t.labels}>
-        {(["final", "readings"] as const).map((kind) => (
-          <Check
-            key={kind}
-            group="labels"
-            label={t.kinds[kind]}
-            hint={t.kindHints[kind]}
-            value={order.readings === (kind === "readings")}
-            onChange={() => onChange({ readings: kind === "readings" })}
-          />
-        ))}
-      </div>
+      <RadioCards
+        label={t.labels}
+        keys={["final", "readings"]}
+        names={t.kinds}
+        hints={t.kindHints}
+        value={order.readings ? "readings" : "final"}
+        onChange={(kind) => onChange({ readings: kind === "readings" })}
+      />
       <div class="form-columns">
         <SelectField
           label={t.format}
           hint={t.formatHints[order.format]}
-          options={Object.entries(t.formats) as [Order["format"], string][]}
+          options={optionsIn(t.formats)}
           value={order.format}
           onChange={(format) => onChange({ format })}
         />
@@ -104,7 +100,7 @@ function Choices({ order, onChange }: { order: Order; onChange: (changes: Partia
 function Contents({ summary, order }: { summary: Loaded<Summary>; order: Order }) {
   const study = useStudy().key;
   const [started, setStarted] = useState<Order>();
-  const query = Object.fromEntries(Object.entries(order).map(([name, value]) => [name, String(value)]));
+
   return (
     <Section title={t.holds} about={t.holdsAbout}>
       <Loading of={summary}>
@@ -128,11 +124,11 @@ function Contents({ summary, order }: { summary: Loaded<Summary>; order: Order }
               <div class="row">
                 <a
                   class="button primary"
-                  href={withQuery(`/api/studies/${study}/export`, query)}
+                  href={addressOf("/api/studies/{study}/export", { path: { study }, query: order })}
                   download
                   onClick={() => setStarted(order)}
                 >
-                  {order.format === "xlsx" ? t.downloadWorkbook : t.download}
+                  {t.downloads[order.format === "xlsx" || order.format === "json" ? order.format : "zip"]}
                 </a>
                 <span class="muted" role="status">
                   {started === order && t.started}

@@ -3,8 +3,9 @@ import { localized } from "../../i18n";
 import { t } from "../../i18n/labelImport";
 import { t as settings } from "../../i18n/settings";
 import { useStudy } from "../../shell";
-import { Check, SelectField, TextArea, TextField } from "../../ui/Form";
+import { RadioCards, SelectField, TextArea, TextField } from "../../ui/Form";
 import { Facts, Section } from "../../ui/Section";
+import { optionsIn } from "../../ui/Select";
 import { Problem } from "../../ui/Status";
 import { DropZone } from "./DropZone";
 import { type Encoding, EncodingField } from "./EncodingField";
@@ -75,18 +76,14 @@ export function LabelImport() {
     >
       <DropZone title={t.drop} hint={t.dropHint} files={upload.files} onPick={upload.choose} />
       <Section title={t.standing}>
-        <div class="form-cards" role="radiogroup" aria-label={t.standing}>
-          {STANDINGS.map((one) => (
-            <Check
-              key={one}
-              group="standing"
-              label={t.standings[one]}
-              hint={t.standingHints[one]}
-              value={standing === one}
-              onChange={() => upload.set({ standing: one })}
-            />
-          ))}
-        </div>
+        <RadioCards
+          label={t.standing}
+          keys={STANDINGS}
+          names={t.standings}
+          hints={t.standingHints}
+          value={standing}
+          onChange={(next) => upload.set({ standing: next })}
+        />
         <div class="form-columns">
           <SelectField
             label={t.question}
@@ -111,7 +108,7 @@ export function LabelImport() {
         <div class="form-columns">
           <SelectField
             label={t.format}
-            options={[["", t.recognize], ...(Object.entries(t.formats) as [Format, string][])]}
+            options={[["", t.recognize], ...optionsIn(t.formats)]}
             value={format}
             onChange={(next) => upload.set({ format: next })}
           />

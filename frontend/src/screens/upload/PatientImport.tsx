@@ -4,10 +4,10 @@ import { t as labels } from "../../i18n/labelImport";
 import { t as mapped } from "../../i18n/mapping";
 import { t } from "../../i18n/upload";
 import { useStudy } from "../../shell";
-import { Check, TextField } from "../../ui/Form";
+import { RadioCards, TextField } from "../../ui/Form";
 import { Section, Table } from "../../ui/Section";
 import { useAttributes } from "../patients/attributes";
-import { optionList } from "../settings/Attributes";
+import { optionList } from "../settings/wording";
 import { DropZone } from "./DropZone";
 import type { Picked } from "./files";
 import { BY_NAME, mappingFields, useTablePreview } from "./mapping";
@@ -76,18 +76,14 @@ export function PatientImport() {
       {hasLabels && !asksStanding && <p class="notice warning">{mapped.labelsNeedLead}</p>}
       {asksStanding && (
         <Section title={mapped.labels}>
-          <div class="form-cards" role="radiogroup" aria-label={mapped.labels}>
-            {STANDINGS.map((one) => (
-              <Check
-                key={one}
-                group="standing"
-                label={one === "none" ? mapped.withoutLabels : labels.standings[one]}
-                hint={one === "none" ? mapped.withoutLabelsHint : labels.standingHints[one]}
-                value={standing === one}
-                onChange={() => upload.set({ standing: one })}
-              />
-            ))}
-          </div>
+          <RadioCards
+            label={mapped.labels}
+            keys={STANDINGS}
+            names={{ ...labels.standings, none: mapped.withoutLabels }}
+            hints={{ ...labels.standingHints, none: mapped.withoutLabelsHint }}
+            value={standing}
+            onChange={(next) => upload.set({ standing: next })}
+          />
           {standing === "readings" && !targets.includes("reader") && (
             <TextField
               label={labels.reader}

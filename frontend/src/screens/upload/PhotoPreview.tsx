@@ -1,10 +1,10 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 
 import { type Schemas, useLoad } from "../../api";
-import { formatNumber } from "../../i18n";
-import { t as shell } from "../../i18n/shell";
+import { formatList, formatNumber } from "../../i18n";
 import { t } from "../../i18n/upload";
 import { useStudy } from "../../shell";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
@@ -52,7 +52,7 @@ export function PhotoPreview({ files, origin }: { files: Picked[]; origin: Origi
 }
 
 function Patients({ preview }: { preview: Preview }) {
-  const [most, setMost] = useState(PATIENTS_AT_FIRST);
+  const { size, more } = useGrowing(PATIENTS_AT_FIRST);
   const patients = useMemo(() => {
     const byCode = new Map<string, { known: boolean; names: string[] }>();
     for (const { file, patient, known } of preview.photos) {
@@ -70,24 +70,18 @@ function Patients({ preview }: { preview: Preview }) {
       <Remarks title={t.unplaced(refusals.length)} tone="danger" lines={refusals} />
       {patients.length > 0 && (
         <Table label={t.preview} headings={[t.patient, t.photos, t.file]}>
-          {patients.slice(0, most).map(([code, { known, names }]) => (
+          {patients.slice(0, size).map(([code, { known, names }]) => (
             <tr key={code} class="upload-result">
               <th scope="row">
                 {code} {known && <span class="badge">{t.known}</span>}
               </th>
               <td>{formatNumber(names.length)}</td>
-              <td>
-                {[...names.slice(0, NAMES_SHOWN), ...(names[NAMES_SHOWN] ? ["…"] : [])].join(shell.comma)}
-              </td>
+              <td>{formatList(names, NAMES_SHOWN)}</td>
             </tr>
           ))}
         </Table>
       )}
-      {patients.length > most && (
-        <button type="button" class="button" onClick={() => setMost(most * 10)}>
-          {t.showMore(patients.length - most)}
-        </button>
-      )}
+      {more(patients.length)}
       <Remarks title={t.notes} tone="" lines={preview.notes} />
     </>
   );

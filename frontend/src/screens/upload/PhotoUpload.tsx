@@ -5,7 +5,7 @@ import { t as consent } from "../../i18n/consent";
 import { t } from "../../i18n/upload";
 import { useStudy } from "../../shell";
 import { FilePicker } from "../../ui/FilePicker";
-import { Check, TextField } from "../../ui/Form";
+import { RadioCards, TextField } from "../../ui/Form";
 import { preference } from "../../ui/preference";
 import { Section } from "../../ui/Section";
 import { blankStatement, type Statement, StatementFields } from "../patients/statement";
@@ -21,7 +21,7 @@ import { useUpload } from "./useUpload";
 
 const EXPORTED_PHOTO = /^(photos|images)\//;
 const TABLES_SUGGESTED = 3;
-const MATCHES = ["table", "folder", "pattern"] as const;
+const MATCHES = ["own", "table", "folder", "pattern"] as const;
 
 interface Choices {
   match: (typeof MATCHES)[number];
@@ -40,7 +40,7 @@ interface Unfinished {
 
 function blank() {
   const statement = { ...blankStatement(true), form_version: "" };
-  const choices: Choices = { match: "table", pattern: "{patient}_*", statement, site: "", device: "" };
+  const choices: Choices = { match: "own", pattern: "{patient}_*", statement, site: "", device: "" };
   return { ...choices, table: undefined as File | undefined, mapping: BY_NAME };
 }
 
@@ -51,9 +51,10 @@ export function PhotoUpload() {
   const unfinished = useMemo(() => preference<Unfinished | null>(name, null), [name]);
   const { files } = upload;
   const { table, mapping, ...choices } = upload.settings;
-  const { match, pattern, statement, site, device } = choices;
+  const { pattern, statement, site, device } = choices;
   const marks = exportMarks(files);
   const hasTable = table !== undefined || marks.length > 0;
+  const match = hasTable && choices.match === "own" ? "table" : choices.match;
   const tables = files.filter(({ path }) => /\.(csv|xlsx?)$/i.test(path)).slice(0, TABLES_SUGGESTED);
   const origin: Origin = {
     patients: table,
@@ -72,6 +73,7 @@ export function PhotoUpload() {
   const setTable = (next: File | undefined) => upload.set({ table: next, mapping: BY_NAME });
 
   async function start() {
+    if (match === "table" && !hasTable) return t.noTable;
     // Only all names together show which could be two people's. A zip's end may not suffice for that.
     const foreseen = await previewPhotos(study.key, files, origin).then(
       ({ results }) => results,
@@ -118,18 +120,16 @@ export function PhotoUpload() {
       )}
       <DropZone title={t.dropPhotos} hint={t.photoFormats} files={files} onPick={upload.choose} />
       <Section title={t.whose}>
-        <div class="form-cards" role="radiogroup" aria-label={t.whose}>
-          {MATCHES.map((one) => (
-            <Check
-              key={one}
-              group="match"
-              label={t.matches[one]}
-              hint={t.matchHints[one]}
-              value={match === one}
-              onChange={() => upload.set({ match: one })}
-            />
-          ))}
-        </div>
+        <RadioCards
+          label={t.whose}
+          keys={MATCHES}
+          names={t.matches}
+          hints={t.matchHints}
+          value={match}
+          onChange={(next) =>
+            upload.set(next === "own" ? { match: next, table: undefined } : { match: next })
+          }
+        />
         {match === "pattern" && (
           <TextField
             label={t.pattern}
@@ -142,7 +142,7 @@ export function PhotoUpload() {
             onChange={(next) => upload.set({ pattern: next })}
           />
         )}
-        {match !== "table" && <p class="hint">{t.tableToo}</p>}
+        {(match === "folder" || match === "pattern") && <p class="hint">{t.tableToo}</p>}
         <div class="row">
           <FilePicker label={t.chooseTable} accept={TABLES} value={table} onChange={setTable} />
           {!hasTable &&
@@ -153,7 +153,6 @@ export function PhotoUpload() {
             ))}
         </div>
         {!table && marks.length > 0 && <p class="notice accent">{t.ownTable}</p>}
-        {match === "table" && !hasTable && files.length > 0 && <p class="notice warning">{t.noTable}</p>}
       </Section>
       {table && (
         <TableMapping
@@ -165,9 +164,6 @@ export function PhotoUpload() {
       )}
       <Section title={consent.consent} about={t.consentAbout}>
         <StatementFields statement={statement} onChange={(next) => upload.set({ statement: next })} />
-        {files.length > 0 && !table && !statement.purposes.includes("label") && (
-          <p class="notice warning">{t.noConsent}</p>
-        )}
       </Section>
       <Section title={t.from} actions={<a href={study.url("devices")}>{t.calibrate}</a>}>
         <div class="form-columns">

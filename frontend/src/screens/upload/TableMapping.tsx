@@ -1,18 +1,17 @@
 import type { Loaded, Schemas } from "../../api";
-import { formatNumber, localized } from "../../i18n";
+import { formatList, formatNumber, localized } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/mapping";
-import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { Waiting } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
+import type { Options } from "../../ui/Select";
 import { Problem } from "../../ui/Status";
 import { useAttributes } from "../patients/attributes";
 import { EncodingField } from "./EncodingField";
 import { BY_NAME, type Mapping, withColumn, withValue } from "./mapping";
 
 type Column = Schemas["MappedColumn"];
-type Choices = (readonly [value: string, label: string])[];
 
 /** Stands for "nothing chosen yet", since "" is a choice of its own. */
 const UNDECIDED = "?";
@@ -28,16 +27,16 @@ interface Props {
 export function TableMapping({ table, preview, mapping, onChange }: Props) {
   const attributes = useAttributes().data ?? [];
   const questions = useStudy().questions.filter(({ kind, retired }) => kind === "choice" && !retired);
-  const named = (list: { key: string; en?: string; zh?: string }[]): Choices =>
+  const named = (list: { key: string; en?: string; zh?: string }[]): Options =>
     list.map((one) => [one.key, localized(one)]);
-  const targets: Record<string, Choices> = {
+  const targets: Record<string, Options> = {
     [t.aboutPatient]: Object.entries(t.own),
     [t.attributes]: named(attributes),
     [t.questions]: named(questions),
     [t.newAttribute]: Object.entries(t.newTypes).map(([type, name]) => [`new:${type}`, name]),
   };
 
-  function optionsOf({ target, values }: Column): Choices {
+  function optionsOf({ target, values }: Column): Options {
     const question = questions.find(({ key }) => key === target);
     const known = (question ?? attributes.find(({ key }) => key === target))?.options;
     // A new attribute's options are the column's own words.
@@ -71,7 +70,7 @@ export function TableMapping({ table, preview, mapping, onChange }: Props) {
                 )}
               </td>
               <td>
-                {column.values.length === 0 && <span class="muted">{column.samples.join(shell.comma)}</span>}
+                {column.values.length === 0 && <span class="muted">{formatList(column.samples)}</span>}
                 {column.values.map(({ text, count, option }) => (
                   <div key={text} class="upload-value">
                     <span>
@@ -108,7 +107,7 @@ interface ChooseProps {
   label: string;
   /** The words for "". */
   none: string;
-  groups: Record<string, Choices>;
+  groups: Record<string, Options>;
   value: string | null;
   onChange: (value: string) => void;
 }

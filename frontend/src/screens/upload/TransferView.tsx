@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { formatDuration, formatNumber } from "../../i18n";
 import { t } from "../../i18n/upload";
 import { useStudy } from "../../shell";
+import { useGrowing } from "../../ui/growing";
 import { Section, Table } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
 import { FlagBadges } from "../flags/FlagBadges";
@@ -87,7 +88,7 @@ export function TransferView({ transfer, upload, onward }: Props) {
 /** What needs attention comes first. */
 function Results({ results }: { results: Result[] }) {
   const [only, setOnly] = useState<Result["verdict"]>();
-  const [most, setMost] = useState(ROWS_AT_ONCE);
+  const { size, more } = useGrowing(ROWS_AT_ONCE);
   const groups = useMemo(() => {
     const { compare } = new Intl.Collator(undefined, { numeric: true });
     const sorted = results.toSorted(
@@ -113,7 +114,7 @@ function Results({ results }: { results: Result[] }) {
   return (
     <Section title={t.results} actions={filters}>
       <Table label={t.results} headings={[t.file, t.result, t.remark]}>
-        {rows.slice(0, most).map(({ file, row, verdict, message, flags }, index) => (
+        {rows.slice(0, size).map(({ file, row, verdict, message, flags }, index) => (
           <tr key={index} class="upload-result">
             <th scope="row">
               {file} {row !== null && <span class="hint">{t.row(row)}</span>}
@@ -126,11 +127,7 @@ function Results({ results }: { results: Result[] }) {
           </tr>
         ))}
       </Table>
-      {rows.length > most && (
-        <button type="button" class="button" onClick={() => setMost(most * 2)}>
-          {t.showMore(rows.length - most)}
-        </button>
-      )}
+      {more(rows.length)}
     </Section>
   );
 }

@@ -1,4 +1,4 @@
-import { ApiError, reportActivity, requestHeaders, type Schemas, signedOut } from "../../api";
+import { ApiError, csrfToken, reportActivity, type Schemas, signedOut } from "../../api";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/upload";
 import { isReadable, type Picked } from "./files";
@@ -68,7 +68,7 @@ function post(url: string, form: FormData, { signal, onProgress }: Watch): Promi
     const abort = () => request.abort();
     request.open("POST", url);
     request.responseType = "json";
-    for (const [name, value] of Object.entries(requestHeaders())) request.setRequestHeader(name, value);
+    request.setRequestHeader("X-CSRFToken", csrfToken());
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / (total || 1));
     request.onloadend = () => {
       signal.removeEventListener("abort", abort);

@@ -1,14 +1,14 @@
 import { useState } from "preact/hooks";
 
 import { api, ok, type Schemas, useAction } from "../../api";
-import { formatDay } from "../../i18n";
+import { formatDay, formatList } from "../../i18n";
 import { t as consent } from "../../i18n/consent";
 import { t as patients } from "../../i18n/patients";
-import { t as shell } from "../../i18n/shell";
 import { t } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
 import { asForm } from "../../ui/asForm";
 import { FileButton } from "../../ui/FilePicker";
+import { useGrowing } from "../../ui/growing";
 import { PageHeading, Section, Table } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
 import { TABLES } from "../upload/DropZone";
@@ -77,7 +77,7 @@ function Columns() {
 }
 
 function Outcome({ sent: { table, preview, entered }, onRecord }: { sent: Sent; onRecord: () => void }) {
-  const [all, setAll] = useState(false);
+  const { size, more } = useGrowing(LINES_SHOWN);
   const { added, skipped, refused, notes } = entered;
   // What needs attention comes first, so that it is never among the rows that are cut off.
   const lines = entered.lines.toSorted((one, other) => Number(!one.message) - Number(!other.message));
@@ -98,15 +98,11 @@ function Outcome({ sent: { table, preview, entered }, onRecord }: { sent: Sent; 
         </p>
       ))}
       <Table label={t.result} headings={headings}>
-        {lines.slice(0, all ? undefined : LINES_SHOWN).map((line) => (
+        {lines.slice(0, size).map((line) => (
           <Row key={line.row} line={line} />
         ))}
       </Table>
-      {!all && lines.length > LINES_SHOWN && (
-        <button type="button" class="button quiet" onClick={() => setAll(true)}>
-          {t.more(lines.length - LINES_SHOWN)}
-        </button>
-      )}
+      {more(lines.length)}
     </Section>
   );
 }
@@ -122,7 +118,7 @@ function Row({ line: { row, code, verdict, statement, message } }: { line: Line 
       {statement ? (
         <>
           <td>
-            {statement.purposes.map((purpose) => consent.purposes[purpose]).join(shell.comma)}
+            {formatList(statement.purposes.map((purpose) => consent.purposes[purpose]))}
             {message && <p class="hint">{message}</p>}
           </td>
           <td>

@@ -1,5 +1,5 @@
-import { api, ok, type Schemas, useLoad } from "../../api";
-import { formatNumber, formatTime, languageTag } from "../../i18n";
+import { addressOf, api, ok, type Schemas, useLoad, usePolling } from "../../api";
+import { formatNumber, formatTime } from "../../i18n";
 import { t as patients } from "../../i18n/patients";
 import { t } from "../../i18n/withdrawal";
 import { useStudy } from "../../shell";
@@ -7,7 +7,6 @@ import { useFilters, withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
 import { Facts, PageHeading, Section } from "../../ui/Section";
-import { usePolling } from "../jobs/polling";
 import "./withdrawal.css";
 
 const PAGE_SIZE = 10;
@@ -61,7 +60,9 @@ function Erasure({ erasure }: { erasure: Schemas["Erasure"] }) {
       )}
       <a
         class="button"
-        href={`/api/studies/${study.key}/erasures/${id}/receipt?language=${languageTag().toLowerCase()}`}
+        href={addressOf("/api/studies/{study}/erasures/{erasure}/receipt", {
+          path: { study: study.key, erasure: id },
+        })}
         target="_blank"
         rel="noreferrer"
       >

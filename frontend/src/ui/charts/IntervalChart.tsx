@@ -2,7 +2,7 @@ import { t } from "../../i18n/figures";
 import { Estimate, type Figure } from "../Estimate";
 import { type Axis, type Place, Plot } from "./Plot";
 
-export interface ChartPoint {
+interface ChartPoint {
   x: number;
   /** What the table calls this point. */
   label: string;
