@@ -22,6 +22,13 @@ from server.jobs.processes import end_with_parent
 # Started on demand and ended when idle. Sixteen readers submit and fetch ahead without a queue.
 THREADS = 32
 FEWEST_THREADS_EACH = 8
+# glibc would give a mask's memory back after each request, and fetching it again page by page
+# takes as long as fusing the masks. Other C libraries ignore these.
+KEEPING_MEMORY = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+}
 
 
 @loading()
@@ -46,6 +53,7 @@ def load(target: str) -> Any:
 
 def main(host: str, port: int, processes: int, certificate: list[Path]) -> None:
     end_with_parent()
+    os.environ.update(KEEPING_MEMORY | os.environ)
     # Granian cannot share a port among processes there.
     processes = 1 if sys.platform == "win32" else processes
     chain, key = certificate or (None, None)

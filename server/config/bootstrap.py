@@ -3,6 +3,7 @@
 Django is imported inside the functions, so that `glossa --help` does not wait for it.
 """
 
+import atexit
 import gc
 import importlib
 import os
@@ -39,6 +40,7 @@ def loading() -> Iterator[None]:
 @loading()
 def start_django() -> None:
     import django
+    from django.db import connections
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "server.config.settings")
     hidden = SLOW_EXTRAS - sys.modules.keys()
@@ -50,6 +52,8 @@ def start_django() -> None:
         for name in hidden:
             del sys.modules[name]
     django.setup()
+    # What `loading` has set aside is never finalized, and SQLite folds its log in only on closing.
+    atexit.register(connections.close_all)
 
 
 def prepare_data(*, to_restore: bool = False) -> None:

@@ -95,6 +95,9 @@ else:
         },
         # Only the cursors of config.statements prepare. Django's own never do.
         "prepare_threshold": 0,
+        # Planning the queue's query anew takes ten times as long as running it, and JIT compiles
+        # for longer than any query here runs.
+        "options": "-c plan_cache_mode=force_generic_plan -c jit=off",
         "connect_timeout": 3,
         "keepalives_idle": 10,
         "keepalives_interval": 5,
@@ -119,6 +122,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/assets/"
 
 AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["server.accounts.backends.Accounts"]
+SESSION_ENGINE = "server.accounts.backends"
 _RULES = "django.contrib.auth.password_validation"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"{_RULES}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},

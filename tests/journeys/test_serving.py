@@ -1,3 +1,4 @@
+import re
 import signal
 import subprocess
 import sys
@@ -30,6 +31,21 @@ def test_a_part_that_dies_leaves_no_orphan_and_is_started_again(server, word):
     first.kill()
     eventually(lambda: all(map(has_ended, family)))
     eventually(lambda: children(server, word) - {first})
+
+
+def test_as_many_processes_answer_as_were_asked_for(glossa):
+    glossa.serve("--no-workers", "--processes", 3)
+
+    def listening():
+        family = glossa.process.children(recursive=True)
+        return [
+            one for one in family if any(each.status == "LISTEN" for each in one.net_connections())
+        ]
+
+    eventually(lambda: len(listening()) == 3)
+    script = re.search(r'src="(.*?\.js)"', httpx.get(glossa.url).text)[1]
+    sent = httpx.get(glossa.url + script, headers={"Accept-Encoding": "gzip"})
+    assert sent.headers["Content-Encoding"] == "gzip"
 
 
 def test_a_second_server_on_the_same_port_is_refused(server):
