@@ -8,11 +8,18 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 
-from server.config.bootstrap import start_django
+from server.config.bootstrap import loading, start_django
 from tests.seaweed import s3, seaweed  # noqa: F401
 
 DATA = Path(tempfile.mkdtemp(prefix="glossa-test-"))
-OF_AN_INSTALL = ("URL", "JOB_LEASE", "STORAGE_URL", "LOG_LEVEL", "METRICS_TOKEN")
+OF_AN_INSTALL = (
+    "URL",
+    "JOB_LEASE",
+    "JOB_SILENCE_MINUTES",
+    "STORAGE_URL",
+    "LOG_LEVEL",
+    "METRICS_TOKEN",
+)
 
 for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", *(f"GLOSSA_{each}" for each in OF_AN_INSTALL)):
     os.environ.pop(name, None)
@@ -33,6 +40,18 @@ settings.DATA_DIR, settings.MEDIA_ROOT = DATA, DATA / "files"
 
 def pytest_unconfigure():
     shutil.rmtree(DATA, ignore_errors=True)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    with loading():
+        return (yield)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The stack's few tests take minutes. Last in line, they would leave the other cores idle."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/stack/"))
 
 
 @pytest.hookimpl(wrapper=True)

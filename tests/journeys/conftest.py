@@ -25,7 +25,12 @@ PATIENCE_MS = 30_000
 
 
 class Glossa:
-    """An install of its own, driven through the command line as its owner would."""
+    """An install of its own, driven through the command line as its owner would.
+
+    Given an `empty_database`, it starts from a copy of that, unless a test makes the folder itself.
+    """
+
+    empty_database = None
 
     def __init__(self, folder):
         self.folder = folder
@@ -50,6 +55,9 @@ class Glossa:
         return json.loads(done.stdout)
 
     def command(self, *arguments):
+        if self.empty_database and not self.data.exists():
+            self.data.mkdir()
+            shutil.copy(self.empty_database, self.data)
         return [sys.executable, "-m", "server.cli", *map(str, arguments)]
 
     def serve(self, *options):
@@ -79,10 +87,21 @@ class Glossa:
         return re.search(r"first account at (\S+)", self.output)[1]
 
 
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """Making the tables takes seconds, so it is done once."""
+    install = Glossa(tmp_path_factory.mktemp("empty"))
+    install.run("migrate")
+    # A command leaves no write-ahead log behind, so the one file holds everything.
+    [database] = install.data.glob("glossa.sqlite3*")
+    return database
+
+
 @pytest.fixture
-def glossa(tmp_path):
+def glossa(tmp_path, empty_database):
     """An empty install with no server running."""
     install = Glossa(tmp_path)
+    install.empty_database = empty_database
     yield install
     install.stop()
     if install.process:
