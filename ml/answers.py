@@ -3,7 +3,7 @@
 All coordinates are pixels of the upright photo, from its top left corner.
 """
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
@@ -32,7 +32,8 @@ class Mask:
     def from_array(cls, inside: NDArray[np.bool_]) -> Self:
         """Encode a (height, width) array."""
         height, width = inside.shape
-        changes = np.flatnonzero(np.diff(inside.astype(bool, copy=False).ravel(), prepend=False))
+        flat = np.concatenate([[False], inside.astype(bool, copy=False).ravel()])
+        changes = np.flatnonzero(flat[1:] != flat[:-1])
         return cls(width, height, tuple(np.diff(changes, prepend=0, append=inside.size).tolist()))
 
     def to_array(self) -> NDArray[np.bool_]:
@@ -80,11 +81,15 @@ def to_json(answer: Answer) -> dict[str, Any]:
         case Mask(width, height, runs):
             return {"mask": {"width": width, "height": height, "runs": list(runs)}}
         case Boxes(boxes):
-            return {"boxes": [asdict(box) for box in boxes]}
+            return {"boxes": [_box_json(box) for box in boxes]}
         case Choice(option):
             return {"choice": option}
         case CannotAssess(reason):
             return {"cannot_assess": reason}
+
+
+def _box_json(box: Box) -> dict[str, float]:
+    return {"x": box.x, "y": box.y, "width": box.width, "height": box.height}
 
 
 def from_json(stored: dict[str, Any]) -> Answer:

@@ -108,11 +108,12 @@ def _median_box(boxes: Sequence[Box]) -> Box:
 
 
 def _halfway(a: Mask, b: Mask) -> Mask:
-    """The pixels whose mean signed distance to the two outlines is inward."""
+    """A pixel that only one mask holds goes by the nearest pixel on which the two agree."""
     first, second = a.to_array(), b.to_array()
     fused = first | second
     window = _span(fused.any(axis=1)), _span(fused.any(axis=0))
-    fused[window] = _depth(first[window]) + _depth(second[window]) > 0
+    both, either = first[window] & second[window], fused[window]
+    fused[window] = both.any() and _distance_to(both) < _distance_to(~either)
     return Mask.from_array(fused)
 
 
@@ -122,12 +123,8 @@ def _span(occupied: Any) -> slice:
     return slice(max(positions[0] - 1, 0), positions[-1] + 2)
 
 
-def _depth(inside: NDArray[np.bool_]) -> NDArray[np.float32]:
-    """Distance to the outline in pixels: positive inside, negative outside."""
+def _distance_to(region: NDArray[np.bool_]) -> NDArray[np.float32]:
     import cv2
 
-    inward, outward = (
-        cv2.distanceTransform(side.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-        for side in (inside, ~inside)
-    )
-    return np.asarray(inward - outward, dtype=np.float32)
+    distance = cv2.distanceTransform((~region).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    return np.asarray(distance, dtype=np.float32)

@@ -70,13 +70,9 @@ def outline(mask: Mask) -> list[list[tuple[int, int]]]:
     """
     import cv2  # Slow to import, and few requests need it.
 
-    # Sampling the runs on a grid makes the cost the same for a photo of any size.
     step = max(1, max(mask.width, mask.height) // _OUTLINE_GRID)
-    rows, columns = np.ogrid[0 : mask.height : step, 0 : mask.width : step]
-    run = np.cumsum(mask.runs).searchsorted(rows * mask.width + columns, side="right")
-    contours, _ = cv2.findContours(
-        (run % 2).astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE
-    )
+    grid = mask.to_array()[::step, ::step].astype(np.uint8)
+    contours, _ = cv2.findContours(grid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     rings = (cv2.approxPolyDP(contour, 1.0, closed=True).reshape(-1, 2) for contour in contours)
     return [[(x * step, y * step) for x, y in ring.tolist()] for ring in rings if len(ring) >= 3]
 

@@ -13,11 +13,9 @@ FEW = 16
 def execute(connection: Any, sql: str, parameters: Sequence[Any]) -> Any:
     """Gives the open cursor. SQLite keeps its statements without being asked."""
     if connection.vendor == "postgresql":
-        from django.db.backends.postgresql.base import ServerBindingCursor
-
         # Django's own cursor writes the values into the text, so that no plan can be kept.
         connection.ensure_connection()
-        cursor = connection._prepare_cursor(ServerBindingCursor(connection.connection))
+        cursor = connection._prepare_cursor(connection.Database.Cursor(connection.connection))
     else:
         cursor = connection.cursor()
     cursor.execute(sql, parameters)

@@ -26,15 +26,11 @@ def given_up_by(reader: int, path: str = "") -> Q:
     return Q(Exists(reveals)) | Q(**{f"{path}example": True})
 
 
-def revealed_to(viewer: Member) -> Q:
-    return given_up_by(viewer.user_id)
-
-
 def hidden_from(viewer: Member | None) -> Q:
     """The condition on cases whose readings, consensus and proposal the viewer must not get."""
     if viewer is None or not viewer.blind_as:
         return Q(Value(False))
-    return Q(role__in=viewer.blind_as) & ~revealed_to(viewer)
+    return Q(role__in=viewer.blind_as) & ~given_up_by(viewer.user_id)
 
 
 def visible(cases: CaseQuerySet, viewer: Member | None) -> CaseQuerySet:

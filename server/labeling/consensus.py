@@ -98,7 +98,8 @@ def store(outcomes: Sequence[tuple[Case, Consensus]]) -> None:
             if reading.seat.number is None:
                 seats.give_vote(reading.seat, case)
     seats.call_off([case for case, consensus in outcomes if not consensus.wanted])
-    labels = [_label(case, consensus) for case, consensus in outcomes]
+    old = {one.pk: one for one in _labels([case.label_id for case, _ in outcomes if case.label_id])}
+    labels = [_label(case, consensus, old.get(case.label_id or 0)) for case, consensus in outcomes]
     insert(*(label for label in labels if label and not label.pk))
     for (case, consensus), label in zip(outcomes, labels, strict=True):
         case.label, case.status = label, consensus.status
@@ -108,13 +109,18 @@ def store(outcomes: Sequence[tuple[Case, Consensus]]) -> None:
         save(case, "adjudication", "label", "status", "wanted", "votes", "priority")
 
 
-def _label(case: Case, consensus: Consensus) -> Label | None:
+@prepared
+def _labels(ids: list[int]) -> QuerySet[Label]:
+    return Label.objects.filter(pk__in=ids)
+
+
+def _label(case: Case, consensus: Consensus, old: Label | None) -> Label | None:
     answer = consensus.answer
     if answer is None or consensus.status != Status.FINAL:
         return None
     stored = answers.to_json(answer)
-    if case.label and case.label.answer == stored:
-        return case.label
+    if old and old.answer == stored:
+        return old
     choice = answer.option if isinstance(answer, Choice) else ""
     return Label(case_id=case.pk, answer=stored, choice=choice, sketch=_sketch(answer))
 

@@ -103,7 +103,7 @@ class Desk(Eligibility):
 
     def bound(self, question: Question) -> int | None:
         """The mask question outside of which the reader sees nothing while answering this one."""
-        bounds = (mask for _, mask in self.remit.bounded)
+        bounds = {mask for _, mask in self.remit.bounded}
         return question.within_id if question.within_id in bounds else None
 
 

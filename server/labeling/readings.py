@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from ml import answers
-from ml.answers import Answer
+from ml.answers import Answer, CannotAssess, Choice
 from ml.messages import Refusal
 from server.audit.models import audit
-from server.config.prepared import prepared
+from server.config.prepared import Update, prepared, prepared_update
 from server.config.statements import insert, save
 from server.labeling import seats
 from server.labeling.assignments import own_seats
@@ -70,7 +70,7 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
             )
         fresh.append(_next_reading(seat, reply.answer, seconds=reply.seconds))
     if fresh:
-        insert(*fresh)
+        _store(*fresh)
         settle(*(reading.seat.case for reading in fresh if reading.seat.kind == Seat.Kind.REGULAR))
         read = [reading.seat.case_id for reading in fresh]
         audit(member.study_id, member.user, "case.read", cases=read)
@@ -85,20 +85,31 @@ def add_reading(
     seat: Seat, answer: Answer, *, seconds: float | None = None, imported: bool = False
 ) -> None:
     """Add the next revision to a seat of a locked case. The caller settles the case."""
-    insert(_next_reading(seat, answer, seconds=seconds, imported=imported))
+    _store(_next_reading(seat, answer, seconds=seconds, imported=imported))
+
+
+def _store(*readings: Reading) -> None:
+    _mark_answered([reading.seat_id for reading in readings])
+    insert(*readings)
+
+
+@prepared_update
+def _mark_answered(seat_ids: list[int]) -> Update:
+    answered = {"revision": F("revision") + 1, "lease_until": None, "skipped": False}
+    return Update(Seat.objects.filter(pk__in=seat_ids), answered)
 
 
 def _next_reading(
     seat: Seat, answer: Answer, *, seconds: float | None, imported: bool = False
 ) -> Reading:
     seat.revision += 1
-    seat.lease_until, seat.skipped = None, False
-    save(seat, "revision", "lease_until", "skipped")
     shown = None if imported else seat.proposal
     return Reading(
         seat=seat,
         revision=seat.revision,
         answer=answers.to_json(answer),
+        choice=answer.option if isinstance(answer, Choice) else "",
+        cannot_assess=isinstance(answer, CannotAssess),
         seconds=seconds,
         imported=imported,
         proposal=shown,

@@ -4,6 +4,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import server.config.json_text
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -315,7 +317,7 @@ class Migration(migrations.Migration):
                 ("accepted", models.BooleanField(default=False)),
                 ("choice", models.CharField(blank=True, max_length=50)),
                 ("cannot_assess", models.BooleanField(default=False)),
-                ("answer", models.JSONField()),
+                ("answer", server.config.json_text.JSONText()),
                 (
                     "proposal",
                     models.ForeignKey(
@@ -536,7 +538,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="case",
-            index=models.Index(fields=["study", "status", "photo"], name="photos_by_status"),
+            index=models.Index(fields=["status", "study", "photo"], name="photos_by_status"),
         ),
         migrations.AddIndex(
             model_name="case",

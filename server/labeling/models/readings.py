@@ -5,6 +5,7 @@ import uuid
 from django.db import models
 
 from server.accounts.models import User
+from server.config.json_text import JSONText
 from server.config.records import Record, RecordQuerySet
 from server.labeling.models.cases import Case, Proposal
 from server.photos.models import Photo
@@ -109,7 +110,7 @@ class Reading(Record):
     # These two let dashboards leave the answer unread.
     choice = models.CharField(max_length=50, blank=True)
     cannot_assess = models.BooleanField(default=False)
-    answer = models.JSONField()
+    answer = JSONText()
 
     objects = ReadingQuerySet.as_manager()  # type: ignore[misc]
 
