@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from django.contrib.auth.hashers import make_password
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
@@ -69,6 +70,26 @@ class Seeded:
     copies: int
     readers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     password: str = PASSWORD
+    client: Client = field(default_factory=Client)
+
+    def get(self, who: str, route: str, query: dict[str, Any]) -> bytes:
+        return self._call("GET", who, route, query_params=query)
+
+    def post(self, who: str, route: str, body: dict[str, Any]) -> Any:
+        data = msgspec.json.encode(body)
+        return msgspec.json.decode(self._call("POST", who, route, data=data))
+
+    def _call(self, method: str, who: str, route: str, **request: Any) -> bytes:
+        response = self.client.generic(
+            method,
+            f"/api/studies/{self.study.key}/{route}",
+            content_type="application/json",
+            headers={"Authorization": f"Bearer {self.tokens[who]}"},
+            **request,
+        )
+        content: bytes = response.getvalue()  # type: ignore[attr-defined]
+        assert response.status_code == 200, content  # type: ignore[attr-defined]
+        return content
 
 
 def seed(
@@ -84,7 +105,7 @@ def seed(
 
     A copy's files are hard links, so its digest is made up, unless it has `own_files`.
     """
-    if count % len(block) or read + ahead > 1:
+    if count % len(block) or count < len(block) or read + ahead > 1:
         raise ValueError(f"Give a multiple of {len(block)} photos, and shares of at most 1 in all.")
     random.seed(0)
     study = create_study(key, read_study_file("study.toml", STUDY.encode()), None)
@@ -132,24 +153,14 @@ def _read(seeded: Seeded, block: Sequence[Specimen], panels: list[list[str]]) ->
     """The queue offers a photo that has been begun first, so a panel's readers get the same one."""
     specimens = {specimen.name: specimen for specimen in block}
     seeded.readers.update(dict.fromkeys(specimens, ()))
-    client = Client()
-
-    def post(reader: str, route: str, body: dict[str, Any]) -> Any:
-        response = client.post(
-            f"/api/studies/{seeded.study.key}/{route}",
-            body,
-            content_type="application/json",
-            headers={"Authorization": f"Bearer {seeded.tokens[reader]}"},
-        )
-        assert response.status_code == 200, response.content
-        return response.json()
-
     for panel in panels:
         for reader in panel:
-            key = post(reader, "queue", {})["assignments"][0]["id"]
+            key = seeded.post(reader, "queue", {})["assignments"][0]["id"]
             name = Assignment.objects.values_list("photo__name", flat=True).get(key=key)
             opinion = specimens[name].opinions[len(seeded.readers[name])]
-            post(reader, f"assignments/{key}/readings", {"replies": opinion.replies(), "count": 0})
+            seeded.post(
+                reader, f"assignments/{key}/readings", {"replies": opinion.replies(), "count": 0}
+            )
             seeded.readers[name] += (reader,)
 
 
