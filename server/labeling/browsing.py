@@ -38,7 +38,7 @@ from server.labeling.models import (
 )
 from server.labeling.models.cases import with_status
 from server.patients.models import Patient, Purpose, consents
-from server.photos.models import Flag, Photo, usable
+from server.photos.models import Flag, Photo
 from server.studies.models import Member
 from server.studies.questions import questions_of
 
@@ -189,7 +189,7 @@ def case_ids(
         found = found.filter(**{marked: True})
     if stuck:
         each = (Q(is_stuck(readers_of(one)), question=one) for one in asked)
-        found = found.filter(reduce(or_, each, Q()))
+        found = found.filter(reduce(or_, each, Q()), wanted__gt=0)
     if after:
         found = found.filter(pk__gt=after)
     found = found.filter(pk__lt=before).order_by("-pk") if before else found.order_by("pk")
@@ -372,6 +372,8 @@ def case_file(viewer: Member, case_id: int) -> CaseFile:
 
 def notes(viewer: Member) -> QuerySet[Note]:
     """A note may give its author's answer away, so it is hidden along with the photo's cases."""
-    found = Note.objects.filter(usable(Purpose.LABEL, "photo__"), photo__study_id=viewer.study_id)
+    # Given a join, SQLite would go through all the photos to find their few notes.
+    shown = viewer.study.photos.consented_to(Purpose.LABEL).filter(pk=OuterRef("photo"))
+    found = Note.objects.filter(Exists(shown))
     hidden = has_hidden_case(viewer, photo=OuterRef("photo")) & ~Q(author_id=viewer.user_id)
     return found.exclude(hidden).select_related("author").order_by("resolved", "-pk")

@@ -55,7 +55,7 @@ def mark(member: Member, case_id: int, *, reference: bool, example: bool) -> Non
 
 
 def examples(study: Study) -> CaseQuerySet:
-    shown = Case.objects.filter(question__study=study, example=True, status=Status.FINAL)
+    shown = Case.objects.filter(question__study=study, example=True, label__isnull=False)
     loaded = shown.select_related("question", "photo", "label").defer("label__answer")
     return loaded.consented_to(Purpose.LABEL).order_by("pk")
 

@@ -43,7 +43,7 @@ class Migration(migrations.Migration):
                 ),
                 ("imported", models.BooleanField(default=False)),
                 ("comment", models.TextField(blank=True)),
-                ("answer", models.JSONField(null=True)),
+                ("answer", server.config.json_text.JSONText(null=True)),
                 (
                     "by",
                     models.ForeignKey(
@@ -132,6 +132,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("votes", models.PositiveSmallIntegerField(default=0)),
+                ("voters", models.TextField(default="")),
                 ("wanted", models.PositiveSmallIntegerField()),
                 ("unconditional", models.PositiveSmallIntegerField()),
                 ("sampled", models.BooleanField(default=False)),
@@ -212,7 +213,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("choice", models.CharField(blank=True, max_length=50)),
                 ("sketch", models.JSONField(default=list)),
-                ("answer", models.JSONField()),
+                ("answer", server.config.json_text.JSONText()),
                 (
                     "case",
                     models.ForeignKey(
@@ -280,7 +281,7 @@ class Migration(migrations.Migration):
                 ("confidence", models.FloatField(null=True)),
                 ("withdrawn", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("answer", models.JSONField()),
+                ("answer", server.config.json_text.JSONText()),
                 (
                     "case",
                     models.ForeignKey(

@@ -6,6 +6,7 @@ from operator import or_
 from django.db import models
 
 from server.accounts.models import User
+from server.config.json_text import JSONText
 from server.config.records import Record
 from server.patients.models import Purpose
 from server.photos.models import Photo, usable
@@ -60,6 +61,8 @@ class Case(models.Model):
     adjudication = models.ForeignKey("Adjudication", models.RESTRICT, null=True, related_name="+")
     proposal = models.ForeignKey("Proposal", models.RESTRICT, null=True, related_name="+")
     votes = models.PositiveSmallIntegerField(default=0)
+    # Their ids, as ",4,9,". The queue passes over a reader's own cases without looking up seats.
+    voters = models.TextField(default="")
     # How many more readers to ask now.
     wanted = models.PositiveSmallIntegerField()
     # How many readers are asked whatever they answer. Fewer than the rule says, where an earlier
@@ -90,7 +93,7 @@ class Case(models.Model):
                 name="queue",
             ),
             models.Index(fields=["question", "status", "photo"], name="cases_by_status"),
-            models.Index(fields=["study", "status", "photo"], name="photos_by_status"),
+            models.Index(fields=["status", "study", "photo"], name="photos_by_status"),
             models.Index(
                 fields=["study", "id"], condition=with_status(*AWAITING_RULING), name="disputes"
             ),
@@ -110,7 +113,7 @@ class Label(Record):
     # Choice and sketch (polygons that outline a mask or boxes) let lists leave the answer unread.
     choice = models.CharField(max_length=50, blank=True)
     sketch = models.JSONField(default=list)
-    answer = models.JSONField()
+    answer = JSONText()
 
 
 class Adjudication(Record):
@@ -130,7 +133,7 @@ class Adjudication(Record):
     imported = models.BooleanField(default=False)
     picked = models.ForeignKey("Reading", models.RESTRICT, null=True, related_name="+")
     comment = models.TextField(blank=True)
-    answer = models.JSONField(null=True)
+    answer = JSONText(null=True)
 
 
 class Proposal(models.Model):
@@ -143,4 +146,4 @@ class Proposal(models.Model):
     # It stays on record for the seats that it was shown to, and is sent to nobody any more.
     withdrawn = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
-    answer = models.JSONField()
+    answer = JSONText()
