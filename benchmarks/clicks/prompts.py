@@ -22,7 +22,7 @@ from ml.clicks.decoder import Decoder
 from ml.clicks.masking import mask_for
 from ml.clicks.prompt import Click, Prompt
 from ml.clicks.sam import Sam, export_decoder
-from ml.evaluation.resampling import ByPatient, weighted_mean
+from ml.evaluation.resampling import ByPatient
 from ml.imaging.decode import decode_photo
 from ml.imaging.masks import decode_mask
 
@@ -77,7 +77,7 @@ def main(source: Path, photos: int, clicks: int, seed: int, kept: Path | None) -
     print(f"{source.name}, {len(chosen)} photos, seed {seed}: mean Dice (95% interval), worst")
     patients = ByPatient([photo.stem for photo in chosen])
     for step, each in scores.items():
-        mean = patients.estimate(lambda weights, each=each: weighted_mean(np.array(each), weights))
+        mean = patients.share(patients.means(np.array(each)))
         print(f"  {step}: {mean.value:.4f} ({mean.low:.4f} to {mean.high:.4f}), {min(each):.3f}")
     for what, each in seconds.items():
         print(f"  {what}: {np.median(each) * 1000:.0f} CPU ms, the median of {len(each)}")

@@ -4,9 +4,8 @@ import time
 from dataclasses import replace
 from typing import Any
 
+from ml.evaluation.folds import Fold, Folding
 from ml.messages import Message
-from ml.protocols.folds import Fold
-from ml.protocols.outline import Folding
 from ml.protocols.procedure import Findings
 from ml.protocols.units import Bench, Results
 from tests.ml.protocols.toys import TOY, NearestColor

@@ -3,8 +3,8 @@
 import os
 from dataclasses import replace
 
+from ml.evaluation.folds import Folding
 from ml.protocols import lip_color
-from ml.protocols.outline import Folding
 from ml.protocols.table import PROTOCOLS
 from ml.recipes.contract import Budget
 from server.config.settings import *  # noqa: F403

@@ -28,7 +28,8 @@ from ml.dataset.samples import Example
 from ml.dataset.write import Entry, write_dataset
 from ml.imaging.synthetic import draw_tongue
 from ml.nn.device import choose_device, describe_device
-from ml.nn.loop import Schedule, optimize
+from ml.nn.loop import optimize
+from ml.nn.schedule import Schedule
 from ml.nn.segmenter import MaskLessons, Segmenter, mask_loss
 from ml.progress import Silent
 from ml.recipes.contract import Budget

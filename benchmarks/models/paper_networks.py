@@ -20,7 +20,8 @@ from torch.nn import functional
 
 from ml.nn import weights
 from ml.nn.color_network import ColorNetwork, Trunk
-from ml.nn.loop import Method, Schedule, optimize
+from ml.nn.loop import optimize
+from ml.nn.schedule import Method, Schedule
 from ml.nn.segmenter import mask_loss
 from ml.nn.ssd import Ssd, multibox_loss
 from ml.nn.tonguenet import TongueNet

@@ -9,9 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ml.answers import Choice
 from ml.dataset.samples import Example
+from ml.evaluation.folds import Fold, Folding, split_patients, whose
 from ml.messages import Refusal
-from ml.protocols.folds import Fold, split_patients
-from ml.protocols.outline import Folding
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[np.intp]
@@ -46,7 +45,7 @@ class Rows:
         cls, values: ArrayLike, examples: Sequence[Example], options: Sequence[str]
     ) -> Self:
         labels = [example.label_as(Choice).option for example in examples]
-        patients = [example.sample.group or example.sample.patient for example in examples]
+        patients = [whose(example.sample) for example in examples]
         return cls.of(values, labels, patients, options)
 
     def __len__(self) -> int:

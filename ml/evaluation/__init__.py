@@ -1,1 +1,1 @@
-"""How good predictions are, with intervals resampled by patient."""
+"""How good predictions are: folds, metrics and intervals, all by patient."""

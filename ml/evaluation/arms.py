@@ -9,13 +9,14 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.agreement.bootstrap import Bootstrap, Floats, Ints
-from ml.answers import Boxes, Choice
+from ml.agreement.bootstrap import Floats, Ints
+from ml.answers import Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Prediction, Sample
 from ml.estimate import Estimate
-from ml.evaluation.metrics import Metrics, class_numbers, measure
-from ml.evaluation.resampling import interval_of_difference
+from ml.evaluation.boundaries import MASK_MEASURES, measure_mask
+from ml.evaluation.metrics import Measures, class_numbers, of_boxes, of_choices, of_means
+from ml.evaluation.resampling import ByPatient
 from ml.messages import Message
 
 UNBOUNDED = frozenset({"hd95", "kappa"})
@@ -58,12 +59,12 @@ class Arm:
     @cached_property
     def by_fold(self) -> dict[str, Floats]:
         """Each metric in each fold: NaN where that fold cannot tell it."""
-        return self._measured[0](_Parts(np.array(self.folds)))
+        return self._measures.metrics(_Parts(np.array(self.folds)))
 
     @property
     def ratings(self) -> Floats:
         """By row, from 0 to 1: the Dice of a mask, the F1 of boxes, or 1 for the right choice."""
-        return self._measured[1]
+        return self._measures.ratings
 
     @property
     def confusion(self) -> Ints:
@@ -90,28 +91,23 @@ class Arm:
         ours, theirs = self.alongside(other), other.alongside(self)
         if not ours or not theirs or metric not in ours.metrics.keys() & theirs.metrics.keys():
             return None
-        difference = ours._resampled[metric] - theirs._resampled[metric]
-        return interval_of_difference(ours._bootstrap, difference)
+        return ours._patients.difference(theirs._resampled[metric], ours._resampled[metric])
 
     def alongside(self, other: "Arm") -> Self | None:
         photos = {example.sample.photo for example in other.examples}
         return self.among(lambda sample: sample.photo in photos)
 
     @cached_property
-    def _patients(self) -> Ints:
-        return np.unique([each.sample.patient for each in self.examples], return_inverse=True)[1]
+    def _patients(self) -> ByPatient:
+        return ByPatient([example.sample.patient for example in self.examples])
 
     @cached_property
-    def _bootstrap(self) -> Bootstrap:
-        return Bootstrap(self._patients)
-
-    @cached_property
-    def _measured(self) -> tuple[Metrics, Floats]:
-        return measure(self.target, self.examples, self.predictions)
+    def _measures(self) -> Measures:
+        return _measure(self.target, self.examples, self.predictions)
 
     @cached_property
     def _resampled(self) -> dict[str, Floats]:
-        return self._measured[0](self._bootstrap)
+        return self._measures.metrics(self._patients.samples)
 
     def _estimate(self, metric: str, values: Floats) -> Estimate | None:
         if np.isnan(values[0]):
@@ -119,29 +115,10 @@ class Arm:
         if metric == "kappa" and self.ratings.all():
             # No resample holds a mistake, though the next patient may.
             chance = np.square(self.confusion.sum(axis=1) / len(self.examples)).sum()
-            return self._bootstrap.coefficient(self._resampled["accuracy"], chance).estimate
+            return self._patients.samples.coefficient(self._resampled["accuracy"], chance).estimate
         if metric in UNBOUNDED:
-            return self._bootstrap.figure(values).estimate
-        bootstrap = Bootstrap(self._patients, informative=self._bearing_on(metric))
-        return bootstrap.coefficient(values).estimate or Estimate(
-            values[0].item(), 0, 1, bootstrap.n
-        )
-
-    def _bearing_on(self, metric: str) -> NDArray[np.bool_] | None:
-        """The rows whose patients are the metric's sample size, where not all are."""
-        labels = [example.label for example in self.examples]
-        match metric.split(":", 1):
-            case ["sensitivity", option]:
-                return np.array([label == Choice(option) for label in labels])
-            case ["specificity", option]:
-                return np.array([label != Choice(option) for label in labels])
-            case ["recall"]:
-                return np.array([label != Boxes(()) for label in labels])
-            case ["empty_accuracy"]:
-                return np.array([label == Boxes(()) for label in labels])
-            case ["precision"]:
-                return np.array([each.answer != Boxes(()) for each in self.predictions])
-        return None
+            return self._patients.samples.figure(values).estimate
+        return self._patients.share(values, self._measures.bearing.get(metric))
 
 
 def choices(options: Sequence[str], beliefs: NDArray[np.floating]) -> list[Prediction]:
@@ -169,3 +146,38 @@ class _Parts:
     def tally(self, categories: Ints, size: int) -> Floats:
         counts = np.bincount(self._part_of * size + categories, minlength=self._count * size)
         return counts.reshape(self._count, size).astype(np.float64)
+
+    def weights(self) -> Iterable[Floats]:
+        return ((self._part_of == part).astype(np.float64) for part in range(self._count))
+
+
+def _measure(
+    target: Target, examples: Sequence[Example], predictions: Sequence[Prediction]
+) -> Measures:
+    """All that the papers report."""
+    match target.kind:
+        case Kind.MASK:
+            truth = [each.label_as(Mask) for each in examples]
+            found = [each.answer for each in predictions if isinstance(each.answer, Mask)]
+            rows = [measure_mask(*pair) for pair in zip(truth, found, strict=True)]
+            return of_means(MASK_MEASURES, np.array(rows))
+        case Kind.BOXES:
+            return of_boxes([each.label_as(Boxes) for each in examples], predictions)
+        case Kind.CHOICE:
+            options = target.options
+            return of_choices(
+                options,
+                class_numbers(options, [each.label for each in examples]),
+                class_numbers(options, [each.answer for each in predictions]),
+                _beliefs(options, examples, predictions),
+            )
+
+
+def _beliefs(
+    options: Sequence[str], examples: Sequence[Example], predictions: Sequence[Prediction]
+) -> Floats | None:
+    # Scores of different repeats are not on one scale, so pooling them would blur the curve.
+    once = len({each.sample.photo for each in examples}) == len(examples)
+    if not once or not all(each.probabilities for each in predictions):
+        return None
+    return np.array([[p.probabilities.get(o, 0.0) for o in options] for p in predictions])

@@ -1,23 +1,15 @@
-"""Chosen options against true ones."""
+"""Whether a model is as sure of its choices as it is right."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ml.evaluation.resampling import Weights, weighted_mean
+from ml.agreement.bootstrap import Floats, ratio
+from ml.evaluation.metrics import Samples
 
 CALIBRATION_BINS = 10
 
 
-def balanced_accuracy(right: NDArray[np.bool_], truth: NDArray[np.str_], weights: Weights) -> float:
-    """The mean sensitivity of the options that occur."""
-    options = np.unique(truth[weights > 0])
-    return float(np.mean([weighted_mean(right, weights * (truth == each)) for each in options]))
-
-
-def calibration_error(
-    right: NDArray[np.bool_], confidence: NDArray[np.float64], weights: Weights
-) -> float:
+def calibration_error(right: Floats, confidence: Floats, samples: Samples) -> Floats:
     """The mean gap between confidence and accuracy, over bins of equal width."""
     bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
-    gaps = np.bincount(bins, weights * (right - confidence))
-    return float(np.abs(gaps).sum() / weights.sum())
+    gaps = samples.sum(np.eye(CALIBRATION_BINS)[bins] * (right - confidence)[:, None])
+    return ratio(np.abs(gaps).sum(axis=1), samples.sum(np.ones(len(right))))

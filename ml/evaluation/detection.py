@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.agreement.overlap import box_iou
-from ml.answers import Box
-from ml.evaluation.resampling import Weights, weighted_mean
+from ml.answers import Box, Boxes
+from ml.dataset.samples import Prediction
 
 MIN_IOU = 0.5
+LEAST_CONFIDENCE = 0.35
+"""A detector gives no box of which it is less sure."""
 RECALLS = np.linspace(0, 1, 101)
 
 Detection = tuple[Box, float]
 """A box and its confidence."""
+Weights = NDArray[np.float64]
+"""How often each photo counts."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,21 +60,21 @@ class Matches:
         hits = np.cumsum(self.hit)
         return hits / max(self.true.sum(), 1), hits / np.arange(1, len(hits) + 1)
 
-    def precision(self, weights: Weights) -> float:
-        return weighted_mean(self.hit, weights[self.photo])
+    def by_photo(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """How many boxes were found on each photo, and how many of those are hits."""
+        found, hits = (
+            np.bincount(photos, minlength=len(self.true))
+            for photos in (self.photo, self.photo[self.hit])
+        )
+        return found, hits
 
-    def recall(self, weights: Weights) -> float:
-        true = weights @ self.true
-        return float(weights[self.photo] @ self.hit / true) if true else np.nan
 
-    def empty_accuracy(self, weights: Weights) -> float:
-        """The share of photos without a true box on which none is found."""
-        return weighted_mean(self._found() == 0, weights * (self.true == 0))
+def match_detections(truth: Sequence[Boxes], predictions: Sequence[Prediction]) -> Matches:
+    return Matches.between([each.boxes for each in truth], list(map(detections_of, predictions)))
 
-    def f1_by_photo(self) -> NDArray[np.float64]:
-        hits = np.bincount(self.photo[self.hit], minlength=len(self.true))
-        boxes = self._found() + self.true
-        return np.where(boxes > 0, 2 * hits / np.maximum(boxes, 1), 1.0)
 
-    def _found(self) -> NDArray[np.intp]:
-        return np.bincount(self.photo, minlength=len(self.true))
+def detections_of(prediction: Prediction) -> list[Detection]:
+    """Boxes with no confidences of their own have that of the whole answer."""
+    boxes = prediction.answer.boxes if isinstance(prediction.answer, Boxes) else ()
+    confidences = prediction.box_confidences or [prediction.confidence] * len(boxes)
+    return list(zip(boxes, confidences, strict=True))

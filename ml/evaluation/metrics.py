@@ -1,20 +1,19 @@
-"""The papers' metrics, each worked out for many samples of the photos at once.
+"""Metrics, each worked out for many samples of the photos at once.
 
 A metric of one option is named like "sensitivity:pale".
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ml.agreement.bootstrap import Floats, Ints, ratio
-from ml.answers import Boxes, Choice, Kind, Mask
-from ml.dataset.manifest import Target
-from ml.dataset.samples import Example, Prediction
-from ml.evaluation.boundaries import MASK_MEASURES, measure_mask
-from ml.evaluation.scoring import match_detections
+from ml.answers import Boxes, Choice
+from ml.dataset.samples import Prediction
+from ml.evaluation.detection import match_detections
 
 
 class Samples(Protocol):
@@ -24,22 +23,21 @@ class Samples(Protocol):
 
     def tally(self, categories: Ints, size: int) -> Floats: ...
 
+    def weights(self) -> Iterable[Floats]:
+        """How often each row counts, a sample at a time."""
 
-Metrics = Callable[[Samples], dict[str, Floats]]
-"""Each metric in each sample. NaN where a sample cannot tell it."""
 
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """`metrics` gives each one in each sample, the foremost first. NaN is what it cannot tell.
 
-def measure(
-    target: Target, examples: Sequence[Example], predictions: Sequence[Prediction]
-) -> tuple[Metrics, Floats]:
-    """The metrics, and each row's rating from 0 to 1: its Dice, F1, or whether it is right."""
-    match target.kind:
-        case Kind.MASK:
-            return _masks(examples, predictions)
-        case Kind.BOXES:
-            return _boxes(examples, predictions)
-        case Kind.CHOICE:
-            return _choices(target.options, examples, predictions)
+    `ratings` go by row, from 0 to 1: the Dice of a mask, the F1 of boxes, 1 for a right choice.
+    `bearing` marks the rows whose patients are a metric's sample size, where not all are.
+    """
+
+    metrics: Callable[[Samples], dict[str, Floats]]
+    ratings: Floats
+    bearing: Mapping[str, NDArray[np.bool_]] = field(default_factory=dict)
 
 
 def class_numbers(options: Sequence[str], labels: Sequence[object]) -> Ints:
@@ -56,49 +54,42 @@ def area_under_roc(positive: NDArray[np.bool_], scores: Floats, samples: Samples
     return ratio(beaten, positives.sum(axis=1) * negatives.sum(axis=1))
 
 
-def _masks(
-    examples: Sequence[Example], predictions: Sequence[Prediction]
-) -> tuple[Metrics, Floats]:
-    found = [each.answer for each in predictions if isinstance(each.answer, Mask)]
-    pairs = zip(examples, found, strict=True)
-    rows = np.array([(*measure_mask(each.label_as(Mask), mask), 1) for each, mask in pairs])
+def of_means(names: Sequence[str], rows: Floats) -> Measures:
+    """The mean of each named column. The first is the rating."""
 
     def metrics(samples: Samples) -> dict[str, Floats]:
-        *sums, count = samples.sum(rows).T
-        return {name: ratio(each, count) for name, each in zip(MASK_MEASURES, sums, strict=True)}
+        count = samples.sum(np.ones(len(rows)))
+        return dict(zip(names, ratio(samples.sum(rows).T, count), strict=True))
 
-    return metrics, rows[:, 0]
+    return Measures(metrics, rows[:, 0])
 
 
-def _boxes(
-    examples: Sequence[Example], predictions: Sequence[Prediction]
-) -> tuple[Metrics, Floats]:
-    matches = match_detections([each.label_as(Boxes) for each in examples], predictions)
-    statistics = {
-        "ap50": matches.average_precision,
-        "precision": matches.precision,
-        "recall": matches.recall,
-        "empty_accuracy": matches.empty_accuracy,
+def of_boxes(truth: Sequence[Boxes], predictions: Sequence[Prediction]) -> Measures:
+    """`empty_accuracy` is the share of photos without a true box on which none is found."""
+    matches = match_detections(truth, predictions)
+    true, (found, hits) = matches.true, matches.by_photo()
+    shares = {
+        "empty_accuracy": (true + found == 0, true == 0),
+        "precision": (hits, found),
+        "recall": (hits, true),
     }
 
     def metrics(samples: Samples) -> dict[str, Floats]:
-        weights = samples.tally(np.arange(len(examples)), len(examples))
-        return {name: np.array(list(map(each, weights))) for name, each in statistics.items()}
+        average = np.array([matches.average_precision(each) for each in samples.weights()])
+        return {"ap50": average} | {
+            name: ratio(samples.sum(part), samples.sum(whole))
+            for name, (part, whole) in shares.items()
+        }
 
-    return metrics, matches.f1_by_photo()
+    f1 = np.where(true + found > 0, 2 * hits / np.maximum(true + found, 1), 1.0)
+    return Measures(metrics, f1, {name: whole > 0 for name, (_, whole) in shares.items()})
 
 
-def _choices(
-    options: Sequence[str], examples: Sequence[Example], predictions: Sequence[Prediction]
-) -> tuple[Metrics, Floats]:
+def of_choices(
+    options: Sequence[str], truth: Ints, chosen: Ints, beliefs: Floats | None = None
+) -> Measures:
+    """`truth` and `chosen` number the options. AUC needs (rows, options) `beliefs`."""
     size = len(options)
-    truth = class_numbers(options, [each.label for each in examples])
-    chosen = class_numbers(options, [each.answer for each in predictions])
-    beliefs = None
-    # Scores of different repeats are not on one scale, so pooling them would blur the curve.
-    once = len({each.sample.photo for each in examples}) == len(examples)
-    if once and all(each.probabilities for each in predictions):
-        beliefs = np.array([[p.probabilities.get(o, 0.0) for o in options] for p in predictions])
 
     def metrics(samples: Samples) -> dict[str, Floats]:
         confusion = samples.tally(truth * size + chosen, size * size).reshape(-1, size, size)
@@ -127,7 +118,11 @@ def _choices(
             for number, option in enumerate(options)
         }
 
-    return metrics, (truth == chosen).astype(np.float64)
+    bearing = {}
+    for number, option in enumerate(options):
+        bearing[f"sensitivity:{option}"] = truth == number
+        bearing[f"specificity:{option}"] = truth != number
+    return Measures(metrics, (truth == chosen).astype(np.float64), bearing)
 
 
 def _mean_of_known(values: Floats) -> Floats:

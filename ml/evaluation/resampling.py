@@ -1,49 +1,42 @@
 """Intervals from resampling patients, whose photos are not independent of each other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.agreement.bootstrap import Bootstrap
+from ml.agreement.bootstrap import Bootstrap, Floats, ratio
 from ml.estimate import Estimate
 
 ROUNDING = 1e-9
 
-Weights = NDArray[np.float64]
-Statistic = Callable[[Weights], float]
-"""A figure from 0 to 1, given how often each photo counts. NaN where they cannot tell it."""
-
-
-def weighted_mean(values: NDArray[np.float64] | NDArray[np.bool_], weights: Weights) -> float:
-    total = weights.sum()
-    return float(weights @ values / total) if total else np.nan
-
 
 class ByPatient:
-    """The same resamples for every statistic of some photos, given each photo's patient."""
+    """The same resamples for every figure of some photos, given each photo's patient.
+
+    A figure comes as its value in each of the `samples`.
+    """
 
     def __init__(self, patients: Sequence[str]) -> None:
         self._patients = np.unique(patients, return_inverse=True)[1]
-        self._bootstrap = Bootstrap(self._patients)
-        self._samples = self._bootstrap.tally(np.arange(len(patients)), len(patients))
+        self.samples = Bootstrap(self._patients)
 
-    def estimate(self, statistic: Statistic, *, among: NDArray[np.bool_] | None = None) -> Estimate:
-        """`among` marks the photos whose patients count toward n. By default, all do."""
+    def means(self, ratings: NDArray[np.floating]) -> Floats:
+        return ratio(self.samples.sum(ratings), self.samples.sum(np.ones(len(ratings))))
+
+    def share(self, values: Floats, among: NDArray[np.bool_] | None = None) -> Estimate:
+        """A figure from 0 to 1. `among` marks the photos whose patients count toward n."""
         bootstrap = Bootstrap(self._patients, informative=among)
-        values = self._values(statistic)
         return bootstrap.coefficient(values).estimate or Estimate(
             values[0].item(), 0, 1, bootstrap.n
         )
 
-    def difference(self, first: Statistic, second: Statistic) -> Estimate:
-        return interval_of_difference(self._bootstrap, self._values(second) - self._values(first))
-
-    def _values(self, statistic: Statistic) -> NDArray[np.float64]:
-        return np.array([statistic(each) if each.any() else np.nan for each in self._samples])
+    def difference(self, first: Floats, second: Floats) -> Estimate:
+        """The second share less the first."""
+        return interval_of_difference(self.samples, second - first)
 
 
-def interval_of_difference(bootstrap: Bootstrap, values: NDArray[np.float64]) -> Estimate:
+def interval_of_difference(bootstrap: Bootstrap, values: Floats) -> Estimate:
     """`values` is the difference of two shares in each of the bootstrap's samples."""
     estimate = bootstrap.figure(values).estimate
     if estimate is None:

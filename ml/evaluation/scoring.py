@@ -1,38 +1,33 @@
 """Score predictions of any kind against final labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ml.agreement.bootstrap import Floats
 from ml.agreement.overlap import dice
 from ml.answers import Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, L, Prediction
-from ml.evaluation.classification import balanced_accuracy, calibration_error
-from ml.evaluation.detection import Matches
-from ml.evaluation.resampling import ByPatient, Statistic, weighted_mean
+from ml.evaluation.classification import calibration_error
+from ml.evaluation.metrics import Measures, Samples, class_numbers, of_boxes, of_choices, of_means
+from ml.evaluation.resampling import ByPatient
 from ml.evaluation.scores import Comparison, Scores
 from ml.messages import Refusal
 
 Pairs = Iterable[tuple[Example, Prediction]]
-Measures = tuple[dict[str, Statistic], NDArray[np.float64], dict[str, NDArray[np.bool_]]]
-"""The metrics in order of importance, each photo's rating, and the photos that bear on a metric,
-for those on which not all do.
-"""
 
 
 def score(target: Target, examples: Sequence[Example], predictions: Iterable[Prediction]) -> Scores:
-    statistics, ratings, among = _measure(target, examples, predictions)
-    resampled = ByPatient([example.sample.patient for example in examples])
-    primary = next(iter(statistics))
+    measures = _measure(target, examples, predictions)
+    patients = ByPatient([example.sample.patient for example in examples])
     metrics = {
-        name: resampled.estimate(statistic, among=among.get(name))
-        for name, statistic in statistics.items()
+        name: patients.share(values, measures.bearing.get(name))
+        for name, values in _known(measures, patients).items()
     }
     photos = (example.sample.photo for example in examples)
-    return Scores(primary, metrics, dict(zip(photos, ratings.tolist(), strict=True)))
+    by_photo = dict(zip(photos, measures.ratings.tolist(), strict=True))
+    return Scores(next(iter(metrics)), metrics, by_photo)
 
 
 def compare(
@@ -42,16 +37,21 @@ def compare(
     second: Iterable[Prediction],
 ) -> Comparison:
     """By the primary metric, which the labels alone decide."""
-    ours, *_ = _measure(target, examples, first)
-    theirs, *_ = _measure(target, examples, second)
+    both = [_measure(target, examples, each) for each in (first, second)]
+    patients = ByPatient([example.sample.patient for example in examples])
+    ours, theirs = (_known(each, patients) for each in both)
     name = next(iter(ours))
-    resampled = ByPatient([example.sample.patient for example in examples])
     return Comparison(
         name,
-        resampled.estimate(ours[name]),
-        resampled.estimate(theirs[name]),
-        resampled.difference(ours[name], theirs[name]),
+        patients.share(ours[name]),
+        patients.share(theirs[name]),
+        patients.difference(ours[name], theirs[name]),
     )
+
+
+def _known(measures: Measures, patients: ByPatient) -> dict[str, Floats]:
+    metrics = measures.metrics(patients.samples)
+    return {name: values for name, values in metrics.items() if not np.isnan(values[0])}
 
 
 def _measure(
@@ -63,10 +63,7 @@ def _measure(
             key=target.key,
         )
     measure = {Kind.MASK: _masks, Kind.BOXES: _boxes, Kind.CHOICE: _choices}[target.kind]
-    statistics, ratings, among = measure(zip(examples, predictions, strict=True))
-    once = np.ones(len(examples))
-    known = {name: each for name, each in statistics.items() if not np.isnan(each(once))}
-    return known, ratings, among
+    return measure(zip(examples, predictions, strict=True))
 
 
 def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:
@@ -81,51 +78,31 @@ def _answers(pairs: Pairs, kind: type[L]) -> Iterator[tuple[L, L, Prediction]]:
 
 def _masks(pairs: Pairs) -> Measures:
     dices = np.array([dice(true, found) for true, found, _ in _answers(pairs, Mask)])
-    statistics: dict[str, Statistic] = {
-        "dice": partial(weighted_mean, dices),
-        "iou": partial(weighted_mean, dices / (2 - dices)),
-    }
-    return statistics, dices, {}
-
-
-def match_detections(truth: Sequence[Boxes], predictions: Sequence[Prediction]) -> Matches:
-    detections = []
-    for prediction in predictions:
-        boxes = prediction.answer.boxes if isinstance(prediction.answer, Boxes) else ()
-        confidences = prediction.box_confidences or [prediction.confidence] * len(boxes)
-        detections.append(list(zip(boxes, confidences, strict=True)))
-    return Matches.between([each.boxes for each in truth], detections)
+    return of_means(("dice", "iou"), np.column_stack([dices, dices / (2 - dices)]))
 
 
 def _boxes(pairs: Pairs) -> Measures:
-    truth, found, predictions = zip(*_answers(pairs, Boxes), strict=True)
-    matches = match_detections(truth, predictions)
-    statistics: dict[str, Statistic] = {
-        "ap50": matches.average_precision,
-        "empty_accuracy": matches.empty_accuracy,
-        "precision": matches.precision,
-        "recall": matches.recall,
-    }
-    among = {
-        "empty_accuracy": matches.true == 0,
-        "precision": np.array([bool(each.boxes) for each in found]),
-        "recall": matches.true > 0,
-    }
-    return statistics, matches.f1_by_photo(), among
+    truth, _, predictions = zip(*_answers(pairs, Boxes), strict=True)
+    return of_boxes(truth, predictions)
 
 
 def _choices(pairs: Pairs) -> Measures:
-    answers = list(_answers(pairs, Choice))
-    truth = np.array([true.option for true, _, _ in answers])
-    right = np.array([true == chosen for true, chosen, _ in answers])
-    confidence = np.array([prediction.confidence for _, _, prediction in answers])
-    belief_in_truth = [
-        prediction.probabilities.get(true.option, float(true == chosen))
-        for true, chosen, prediction in answers
+    """A photo's rating is the belief in its true option, which tells a near miss from a far one."""
+    truth, chosen, predictions = zip(*_answers(pairs, Choice), strict=True)
+    options = sorted({each.option for each in (*truth, *chosen)})
+    right = of_choices(options, class_numbers(options, truth), class_numbers(options, chosen))
+    confidence = np.array([each.confidence for each in predictions])
+
+    def metrics(samples: Samples) -> dict[str, Floats]:
+        found = right.metrics(samples)
+        return {
+            "accuracy": found["accuracy"],
+            "balanced_accuracy": found["balanced_accuracy"],
+            "calibration_error": calibration_error(right.ratings, confidence, samples),
+        }
+
+    beliefs = [
+        each.probabilities.get(true.option, float(true == each.answer))
+        for true, each in zip(truth, predictions, strict=True)
     ]
-    statistics: dict[str, Statistic] = {
-        "accuracy": partial(weighted_mean, right),
-        "balanced_accuracy": partial(balanced_accuracy, right, truth),
-        "calibration_error": partial(calibration_error, right, confidence),
-    }
-    return statistics, np.array(belief_in_truth), {}
+    return Measures(metrics, np.array(beliefs))

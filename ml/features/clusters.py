@@ -18,6 +18,7 @@ IDENTIFIER_FEATURES = tuple(
     for identifier in ("farthest", "largest")
     for value in ("L", "a", "b", "share")
 )
+RAW_SIDE = 32
 _UNTIL = (cv2.TERM_CRITERIA_MAX_ITER | cv2.TERM_CRITERIA_EPS, 100, 0.01)
 
 
@@ -66,6 +67,6 @@ def cluster(specimen: Specimen, body: Inside) -> Clusters:
     return Clusters(tuple(sorted(found, key=lambda each: each.lab)))
 
 
-def raw_pixels(specimen: Specimen, body: Inside, side: int = 32) -> NDArray[np.float32]:
+def raw_pixels(specimen: Specimen, body: Inside) -> NDArray[np.float32]:
     """The body on black as one row of Lab values, for classifiers that go without clusters."""
-    return to_lab(resized(specimen.picture(body), side, side)).ravel()
+    return to_lab(resized(specimen.picture(body), RAW_SIDE, RAW_SIDE)).ravel()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ml.dataset.samples import Description, Pixels, Sample
 from ml.features.color import color_statistics
 from ml.features.shape import Inside, regions
-from ml.features.subject import guess_subject
+from ml.features.subject import guess_subject, on_photo
 from ml.nn.runtime import Network
 from ml.nn.windows import Window, mask_on
 
@@ -50,8 +50,7 @@ def describe(sample: Sample, embedder: Network, side: int) -> Description | None
 
 def _guessed_mask(pixels: Pixels, embedder: Network, side: int) -> Inside:
     picture = Window.whole(pixels).cut(pixels, side)
-    subject = guess_subject(picture, embedder(picture)[0][1:]) * np.uint8(255)
-    return np.asarray(cv2.resize(subject, (pixels.shape[1], pixels.shape[0])) > 127)
+    return on_photo(guess_subject(picture, embedder(picture)[0][1:]), pixels)
 
 
 def _pool(patches: NDArray[np.float32], part: Inside) -> NDArray[np.float32]:

@@ -1,17 +1,43 @@
 """A rough stand-in for a mask, where nobody has drawn one and no model can."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.dataset.samples import Pixels
+from ml.answers import Mask
+from ml.dataset.samples import Example, Pixels, Sample
+from ml.features.color import to_lab
 from ml.features.shape import Inside, one_piece
+from ml.nn.windows import Window
 
 SIDE = 112
 CENTER = 0.375
 STEADINESS = 3.0
+COLOR_PATCHES = 14
+
+
+def with_mask(sample: Sample) -> Sample:
+    """With no mask, what has the color of the photo's middle and not of its edge stands in."""
+    if sample.within:
+        return sample
+    pixels = sample.pixels()
+    picture = Window.whole(pixels).cut(pixels, SIDE)
+    colors = to_lab(Window.whole(picture).cut(picture, COLOR_PATCHES)).reshape(-1, 3)
+    return replace(sample, within=Mask.from_array(on_photo(guess_subject(picture, colors), pixels)))
+
+
+def masked(examples: Sequence[Example]) -> list[Example]:
+    return [replace(example, sample=with_mask(example.sample)) for example in examples]
+
+
+def on_photo(subject: Inside, pixels: Pixels) -> Inside:
+    """A guess, stretched to the photo's size."""
+    size = pixels.shape[1], pixels.shape[0]
+    return np.asarray(cv2.resize(subject * np.uint8(255), size) > 127)
 
 
 def guess_subject(picture: Pixels, patches: NDArray[np.float32]) -> Inside:

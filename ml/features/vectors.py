@@ -16,7 +16,6 @@ TONGUE_FEATURES = tuple(
     f"{layer}_{name}" for layer in ("body", "coating") for name in LAYER_FEATURES
 )
 PERSONAL_FEATURES = ("sex", "age", "bmi")
-DIABETES_FEATURES = PERSONAL_FEATURES + TONGUE_FEATURES
 
 LIP_SPACES = (Space.RGB, Space.HSI, Space.YCBCR, Space.YIQ)
 LIP_FAMILIES = {

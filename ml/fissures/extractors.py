@@ -13,7 +13,7 @@ from ml.nn.backbone import Backbone
 from ml.nn.canvases import Deck
 from ml.nn.loop import optimize
 from ml.nn.tonguenet import TongueNet
-from ml.nn.views import Halves, Pictures, Standardize, Views, views_for
+from ml.nn.views import Halves, Pictures, Views, views_for
 from ml.nn.weights import INCEPTION_V3, RESNET_18
 from ml.progress import Progress, Watch
 
@@ -43,8 +43,8 @@ class Stock(Halves):
         name, first_late = STOCK[family]
         public = Backbone(name)
         layers = dict(public.body.named_children())
-        cut, config = list(layers).index(first_late), public.body.pretrained_cfg
-        whole = nn.Sequential(Standardize(config["mean"], config["std"]), *layers.values())
+        cut = list(layers).index(first_late)
+        whole = nn.Sequential(public.standardized, *layers.values())
         self.early, self.describe = whole[: cut + 1], whole[cut + 1 :]
         self.classify = nn.Sequential(
             nn.Dropout(dropout), nn.Linear(public.body.num_features, classes)

@@ -23,8 +23,7 @@ from ml.nn.ssd import Ssd, multibox_loss
 from ml.nn.staged import Watchful
 from ml.nn.views import Pictures, Views, views_for
 from ml.nn.windows import Window
-from ml.progress import Progress, Watch
-from ml.recipes.contract import Stage
+from ml.progress import Progress, Stage, Watch
 
 READING = 0.05
 

@@ -17,7 +17,8 @@ from ml.fissures.suppression import fissured_region
 from ml.fissures.tongues import read_tongues
 from ml.fissures.trees import Trees
 from ml.nn.export import to_onnx
-from ml.recipes.contract import Stage, Task
+from ml.progress import Stage
+from ml.recipes.contract import Task
 
 READING = 0.05
 

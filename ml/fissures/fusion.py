@@ -17,7 +17,8 @@ from ml.classical.svm import Setting, Svm
 from ml.fissures.regimes import Length
 from ml.fissures.trees import Boosting, Trees
 from ml.nn.canvases import Deck
-from ml.nn.loop import Pace, Schedule, optimize
+from ml.nn.loop import optimize
+from ml.nn.schedule import Pace, Schedule
 from ml.progress import Silent
 
 BATCH = 60

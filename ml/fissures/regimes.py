@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import product
 
-from ml.nn.loop import Method, Pace, Schedule
+from ml.nn.schedule import Method, Pace, Schedule
 from ml.recipes.contract import Budget
 
 PAPER_DETECTOR = Schedule(50_000, 50, 1e-4, 1e-4, 5e-4, Method.SGD, Pace.CONSTANT, clip=None)

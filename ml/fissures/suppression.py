@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from ml.answers import Box, Boxes
 from ml.dataset.samples import Prediction
-from ml.evaluation.detection import Detection
+from ml.evaluation.detection import LEAST_CONFIDENCE, Detection
 from ml.nn.letterbox import square_around
 from ml.nn.windows import Window
-from ml.recipes.light_boxes import LEAST_CONFIDENCE
 
 MOST_OVERLAP = 0.6
 LEAST_CANDIDATE = 0.05
@@ -50,8 +49,3 @@ def answer(detections: Sequence[Detection], least: float = LEAST_CONFIDENCE) -> 
 def fissured_region(detections: Sequence[Detection]) -> Box | None:
     """The surest box, if it is sure enough to be an answer."""
     return detections[0][0] if detections and detections[0][1] >= LEAST_CONFIDENCE else None
-
-
-def detections_of(prediction: Prediction) -> list[Detection]:
-    assert isinstance(prediction.answer, Boxes)
-    return list(zip(prediction.answer.boxes, prediction.box_confidences, strict=True))

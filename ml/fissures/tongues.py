@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 from ml.answers import Box
 from ml.dataset.samples import Sample
-from ml.messages import Message
 from ml.nn.letterbox import Letterbox
 from ml.nn.views import Pictures
 from ml.nn.windows import Window
-from ml.progress import Progress
+from ml.progress import Progress, reading
 
 
 def read_tongues(
@@ -20,9 +19,7 @@ def read_tongues(
 ) -> tuple[Pictures, list[Window]]:
     """Each masked tongue or, given `parts`, that part of it; and where each lies in its photo."""
     pictures, regions = Pictures(len(samples), side, device), []
-    for index, sample in enumerate(samples):
-        step = Message("Reading photo {number} of {count}", number=index + 1, count=len(samples))
-        progress.advance(index / len(samples), step)
+    for index, sample in reading(samples, progress):
         tongue = Letterbox.of(sample).part(parts[index] if parts else None)
         pictures[index] = tongue.picture(side)
         regions.append(tongue.region)

@@ -15,6 +15,11 @@ def chance(like: Tensor, probability: float, *shape: int) -> Tensor:
     return torch.rand(len(like), *shape, device=like.device) < probability
 
 
+def whole(count: int, device: str | torch.device) -> Tensor:
+    """(count, 4) windows that each show all of a canvas."""
+    return torch.tensor([0.0, 0, 1, 1], device=device).expand(count, 4)
+
+
 def frames(windows: Tensor, zoom: float, shift: float, degrees: float) -> Tensor:
     """Move, stretch, turn and mirror (B, 4) centers and half sizes, into (B, 2, 3) affine maps."""
     center, half = windows.chunk(2, dim=1)

@@ -1,5 +1,6 @@
 """Pretrained networks from timm, without their classifiers."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,25 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from ml.messages import Refusal
-from ml.nn.weights import identify, weights_file
+from ml.nn.weights import CONVNEXT, identify, weights_file
+
+
+class Standardize(nn.Module):
+    """The first layer of a network with public weights: it scales photos as theirs were."""
+
+    def __init__(self, mean: Sequence[float], deviation: Sequence[float]) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(torch.tensor(mean).view(3, 1, 1), persistent=False)
+        self.deviation = nn.Buffer(torch.tensor(deviation).view(3, 1, 1), persistent=False)
+
+    def forward(self, photos: Tensor) -> Tensor:
+        return (photos - self.mean) / self.deviation
 
 
 class Backbone(nn.Module):
     """`name` is a Hugging Face name such as "timm/resnet18.a1_in1k"."""
 
     body: Any
-    mean: Tensor
-    deviation: Tensor
 
     def __init__(self, name: str, file: Path | None = None, **options: Any) -> None:
         """Start from `file`, which holds the state of `body`, or else from the public weights."""
@@ -38,9 +49,8 @@ class Backbone(nn.Module):
                 name=name,
             ) from error
         self.weights = identify(file.name if file else name, path)
-        for buffer, key in (("mean", "mean"), ("deviation", "std")):
-            channels = torch.tensor(self.body.pretrained_cfg[key]).view(1, 3, 1, 1)
-            self.register_buffer(buffer, channels, persistent=False)
+        config = self.body.pretrained_cfg
+        self.standardized = Standardize(config["mean"], config["std"])
 
     def forward(self, photos: Tensor) -> list[Tensor]:
         """(B, 3, H, W) sRGB from 0 to 1, to each stage's (B, C, H / stride, W / stride)."""
@@ -49,5 +59,11 @@ class Backbone(nn.Module):
         )
         return stages
 
-    def standardized(self, photos: Tensor) -> Tensor:
-        return (photos - self.mean) / self.deviation
+
+def convnext_to_tune(file: Path | None) -> Backbone:
+    """The default recipes' backbone, with what is not worth training frozen."""
+    backbone = Backbone(CONVNEXT, file)
+    # The gradients of the 7x7 filters alone are a third of a training step on a CPU.
+    for name, parameter in backbone.named_parameters():
+        parameter.requires_grad = "conv_dw" not in name and "body.head" not in name
+    return backbone

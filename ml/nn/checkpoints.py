@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ml.messages import Message
+from ml.nn.schedule import Schedule
 from ml.progress import Progress
 from ml.resuming import Resumption
 
@@ -22,7 +23,7 @@ State = dict[str, Any]
 class Checkpoints:
     """Those of one network. Make it before the first step, since the first weights name it."""
 
-    def __init__(self, resumption: Resumption, network: nn.Module, schedule: object) -> None:
+    def __init__(self, resumption: Resumption, network: nn.Module, schedule: Schedule) -> None:
         self._resumption, self._keeper = resumption, resumption.keeper
         resumption.networks += 1
         digest = hashlib.sha256(repr((FORMAT, resumption.networks, schedule)).encode())

@@ -10,11 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torchvision.models import alexnet
 
-from ml.nn.backbone import Backbone
+from ml.nn.backbone import Backbone, Standardize
 from ml.nn.center_loss import CenterLoss
 from ml.nn.segnet import vgg_16
 from ml.nn.staged import Staged
-from ml.nn.views import Halves, Standardize
+from ml.nn.views import Halves
 from ml.nn.weights import ALEXNET, DENSENET_121, RESNET_18, VGG_16, identify
 
 FEATURES = 1024

@@ -14,7 +14,8 @@ from ml.messages import Diverged
 from ml.nn import augment
 from ml.nn.canvases import Deck
 from ml.nn.color_network import ColorNetwork, Trunk
-from ml.nn.loop import Schedule, Validation, optimize
+from ml.nn.loop import Validation, optimize
+from ml.nn.schedule import Schedule
 from ml.nn.views import BLOCK, FrozenViews, Pictures, Views
 from ml.progress import Progress, Watch
 
@@ -26,7 +27,7 @@ class TurnedPictures(Pictures):
     """Half are turned and half are mirrored. Light stays as it is: pale and dark are classes."""
 
     def changed(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
-        whole = torch.tensor([0.0, 0, 1, 1], device=self.device).expand(len(chosen), 4)
+        whole = augment.whole(len(chosen), self.device)
         turned, upright = (augment.frames(whole, 0, 0, degrees) for degrees in (DEGREES, 0))
         frames = torch.where(augment.chance(whole, 0.5, 1, 1), turned, upright)
         return self._through(chosen, frames), frames

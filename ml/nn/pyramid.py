@@ -6,9 +6,8 @@ from timm.layers.norm import LayerNorm2d
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ml.nn.backbone import Backbone
+from ml.nn.backbone import convnext_to_tune
 from ml.nn.staged import Staged
-from ml.nn.weights import CONVNEXT
 
 WIDTHS = (32, 48, 64, 96)
 """Channels of the decoder at strides 4, 8, 16 and 32."""
@@ -22,11 +21,7 @@ class Pyramid(Staged):
 
     def __init__(self, outputs: int, stride: int, backbone: Path | None = None) -> None:
         super().__init__()
-        self.backbone = Backbone(CONVNEXT, backbone)
-        # The gradients of the 7x7 filters alone are a third of a training step on a CPU.
-        for name, parameter in self.backbone.named_parameters():
-            parameter.requires_grad = "conv_dw" not in name and "body.head" not in name
-
+        self.backbone = convnext_to_tune(backbone)
         stages = [each for each in self.backbone.body.feature_info if each["reduction"] >= stride]
         channels = [stage["num_chs"] for stage in reversed(stages)]
         widths = WIDTHS[::-1][: len(stages)]

@@ -28,7 +28,8 @@ class SegNet(nn.Module):
 
     def forward(self, photos: Tensor) -> Tensor:
         """(B, 3, H, W) sRGB from 0 to 1, to (B, 1, H, W) logits. 32 divides H and W."""
-        features, norms, places = self.backbone.standardized(photos), iter(self.norms), []
+        features: Tensor = self.backbone.standardized(photos)
+        norms, places = iter(self.norms), []
         for layer in self.backbone.body.features:
             if isinstance(layer, nn.Conv2d):
                 features = next(norms)(layer(features)).relu_()

@@ -10,9 +10,9 @@ from torchvision.models.detection.image_list import ImageList
 from torchvision.models.detection.ssd import SSDFeatureExtractorVGG, SSDHead
 from torchvision.ops import box_convert, box_iou
 
-from ml.nn.backbone import Backbone
+from ml.nn.backbone import Backbone, Standardize
 from ml.nn.staged import Staged
-from ml.nn.views import Halves, Standardize
+from ml.nn.views import Halves
 from ml.nn.weights import VGG_16
 
 CHANNELS = [512, 1024, 512, 256, 256, 256]

@@ -31,18 +31,6 @@ class Halves(nn.Module):
         return self.late(self.early(photos))
 
 
-class Standardize(nn.Module):
-    """The first layer of an early half with public weights: it scales as their photos were."""
-
-    def __init__(self, mean: Sequence[float], deviation: Sequence[float]) -> None:
-        super().__init__()
-        self.mean = nn.Buffer(torch.tensor(mean).view(3, 1, 1))
-        self.deviation = nn.Buffer(torch.tensor(deviation).view(3, 1, 1))
-
-    def forward(self, photos: Tensor) -> Tensor:
-        return (photos - self.mean) / self.deviation
-
-
 class Pictures:
     """Changed afresh at each draw, for a network of which every layer learns."""
 
@@ -57,7 +45,7 @@ class Pictures:
 
     def changed(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
         """(B, 3, side, side) views, and the (B, 2, 3) frames that map each onto its picture."""
-        whole = torch.tensor([0.0, 0, 1, 1], device=self.device).expand(len(chosen), 4)
+        whole = augment.whole(len(chosen), self.device)
         frames = augment.frames(whole, zoom=0.12, shift=0.1, degrees=8)
         return augment.expose(self._through(chosen, frames), 0.2), frames
 

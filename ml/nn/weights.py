@@ -92,6 +92,7 @@ def _download(name: str) -> Path:
 
 
 def _from_torchvision() -> Path:
+    """`torch.hub` would do this too, but has no time limit where nobody answers."""
     if (path := _place(Path(constants.HF_ASSETS_CACHE, "glossa"), ALEXNET)).is_file():
         return path
     try:

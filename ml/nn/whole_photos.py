@@ -64,7 +64,7 @@ class WholePhotos:
             yield logits, pictures[:, 3:]
 
     def _changed(self, count: int) -> tuple[Tensor, Tensor]:
-        whole = torch.tensor([0.0, 0, 1, 1], device=self.device).expand(count, 4)
+        whole = augment.whole(count, self.device)
         frames = augment.frames(whole, zoom=0.15, shift=0.1, degrees=10)
         views = self._canvases.views(self._rows[self._deck.deal(count)], frames, self.size)
         photos = augment.expose(views[:, :3], 0.3)

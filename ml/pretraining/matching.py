@@ -12,9 +12,8 @@ from torch.nn import functional
 
 from ml.dataset.samples import Sample
 from ml.nn import augment
-from ml.nn.backbone import Backbone
+from ml.nn.backbone import convnext_to_tune
 from ml.nn.canvases import Canvases
-from ml.nn.weights import CONVNEXT
 from ml.nn.windows import Window
 
 STAGES = 2
@@ -28,10 +27,7 @@ class Matcher(nn.Module):
 
     def __init__(self, start: Path | None) -> None:
         super().__init__()
-        self.backbone = Backbone(CONVNEXT, start)
-        # The gradients of the 7x7 filters alone are a third of a training step on a CPU.
-        for name, parameter in self.backbone.named_parameters():
-            parameter.requires_grad = "conv_dw" not in name and "body.head" not in name
+        self.backbone = convnext_to_tune(start)
         stages = self.backbone.body.feature_info[-STAGES:]
         self.heads = nn.ModuleList(_head(stage["num_chs"]) for stage in stages)
 

@@ -10,14 +10,13 @@ import torch
 from safetensors.torch import save_file
 
 from ml.dataset.samples import Sample
-from ml.messages import Message
 from ml.nn.device import choose_device, describe_device
-from ml.nn.loop import Schedule, optimize
+from ml.nn.loop import optimize
+from ml.nn.schedule import Schedule
 from ml.pretraining.matching import Matcher, MatchingLessons
 from ml.pretraining.plan import Plan
-from ml.progress import Progress, Silent
+from ml.progress import Progress, Silent, Stage, reading
 from ml.recipes.card import Trace
-from ml.recipes.contract import Stage
 from ml.recipes.training import versions
 
 METHOD = "spot-matching"
@@ -46,9 +45,7 @@ def pretrain(
     torch.manual_seed(seed)
     network = Matcher(start).to(device)
     lessons = MatchingLessons(len(samples), plan.side, seed, device)
-    for index, sample in enumerate(samples):
-        step = Message("Reading photo {number} of {count}", number=index + 1, count=len(samples))
-        progress.advance(READING_SHARE * index / len(samples), step)
+    for index, sample in reading(samples, Stage(progress, 0, READING_SHARE)):
         lessons.add(index, sample)
 
     schedule = Schedule(plan.steps, plan.batch, HEAD_RATE, plan.backbone_rate)

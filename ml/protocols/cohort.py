@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ml.dataset.manifest import Manifest, Target
 from ml.dataset.samples import Example
+from ml.evaluation.folds import Fold
 from ml.messages import Message
 from ml.protocols.binding import Binding
-from ml.protocols.folds import Fold
 from ml.recipes.contract import Budget
 
 
@@ -34,6 +36,12 @@ class Cohort:
     def everyone(self) -> list[Example]:
         """Development first, so that the folds index this too."""
         return [*self.development, *self.test]
+
+    @property
+    def final(self) -> Fold:
+        """Among `everyone`, it learns from all of `development` and scores `test`."""
+        sides = np.split(np.arange(len(self.everyone)), [len(self.development)])
+        return Fold(len(self.folds), 0, *sides)
 
     def name(self, option: str | None = None) -> Message:
         """What the study calls one of the target's options, or the target itself."""

@@ -7,13 +7,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from ml.messages import Message
-from ml.progress import Progress, Silent
+from ml.progress import Progress, Silent, Stage
 from ml.protocols import report
 from ml.protocols.outcome import Outcome
 from ml.protocols.outline import Protocol
 from ml.protocols.run import Request, Run
 from ml.protocols.table import find_protocol
-from ml.recipes.contract import Budget, Stage
+from ml.recipes.contract import Budget
+from ml.recipes.training import versions
+from ml.reports.folder import write_report, write_whole
 
 REPORT_SHARE = 0.03
 
@@ -43,8 +45,7 @@ def evaluate(
     outcome = Outcome(run, shelf.read)
     edition = report.edition(outcome, report.compose(outcome))
     page = [("report.html", edition.to_html().encode()), ("predictions.csv", outcome.predictions())]
-    for name, content in (*report.files(outcome, edition), *page):
-        _write(out / name, content)
+    write_report(out, [*report.files(outcome, edition), *page])
     return outcome
 
 
@@ -67,25 +68,18 @@ def _perform_all(run: Run, shelf: _Units, device: str, progress: Progress) -> No
         if not shelf.path(unit.name).exists():
             stage.advance(0, unit.title)
             done = run.perform(unit, shelf.read, device, stage)
-            _write(shelf.path(unit.name), done.to_bytes())
+            write_whole(shelf.path(unit.name), done.to_bytes())
             seconds = round(done.cpu_seconds)
             progress.log(Message("{unit}: {seconds} CPU s", unit=unit.title, seconds=seconds))
 
 
 def _identity(run: Run) -> str:
-    """Differs between any two runs whose units could differ."""
+    """Differs between any two runs whose units could differ, unless the code was edited."""
     cohort, request = run.cohort, run.request
     facts = [
         [cohort.manifest.fingerprint, request.protocol.name, request.budget, request.seed],
         [cohort.binding.keys, cohort.binding.settings, cohort.target.options],
+        [cohort.binding.by_order, versions()],
         [example.sample.photo for example in cohort.everyone],
     ]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
-
-
-def _write(path: Path, content: bytes) -> None:
-    """A file that exists is whole, wherever the process is stopped."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_name(f"{path.name}.part")
-    part.write_bytes(content)
-    part.replace(path)

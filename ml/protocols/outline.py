@@ -1,10 +1,10 @@
 """What a protocol says of itself before it runs. It needs neither torch nor scikit-learn."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ml.answers import Kind
+from ml.evaluation.folds import Folding
 from ml.messages import Message
 from ml.recipes.contract import Budget
 
@@ -46,20 +46,6 @@ class Setting:
     name: str
     about: Message
     choices: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Folding:
-    """Cross-validation with `count` folds or, given a `share`, one split that scores that share."""
-
-    count: int = 1
-    repeats: int = 1
-    share: float | None = None
-
-    @property
-    def fewest_patients(self) -> int:
-        """How many patients a class needs to be both learned and scored every time."""
-        return math.ceil(1 / self.share) if self.share else self.count
 
 
 @dataclass(frozen=True, slots=True)

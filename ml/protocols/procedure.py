@@ -5,16 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ml.dataset.manifest import Manifest
-from ml.dataset.samples import Example
 from ml.evaluation.arms import Arm
 from ml.messages import Message
 from ml.protocols.cohort import Cohort
 from ml.protocols.units import Results, Unit
 from ml.reports.document import Section, Text
-
-SMALLEST_MASK = 256
-"""Pixels. Color and texture mean nothing in fewer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +34,11 @@ class Findings:
     """
 
     arms: Sequence[Arm]
-    final: Arm | None
-    sections: Sequence[Section]
-    methods: Sequence[Message]
-    published: Sequence[Published]
-    settings: Mapping[str, Any]
+    final: Arm | None = None
+    sections: Sequence[Section] = ()
+    methods: Sequence[Message] = ()
+    published: Sequence[Published] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
     metrics: Sequence[str] = ()
     left_out: Mapping[str, Message] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -54,13 +49,6 @@ class Procedure(ABC):
 
     def __init__(self, cohort: Cohort) -> None:
         self.cohort = cohort
-
-    @classmethod
-    def unfit(cls, example: Example, manifest: Manifest) -> Message | None:
-        """Why a photo cannot take part, as far as its labels and attributes tell."""
-        if example.sample.within and example.sample.within.area < SMALLEST_MASK:
-            return Message("The mask is empty or tiny")
-        return None
 
     @abstractmethod
     def units(self) -> list[Unit]:

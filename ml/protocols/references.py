@@ -11,11 +11,11 @@ import numpy as np
 from ml.answers import Box, Boxes, Choice, Kind, Mask
 from ml.dataset.samples import Example, Prediction, Sample
 from ml.evaluation.arms import Arm
+from ml.evaluation.folds import Fold, pick
 from ml.messages import Message
 from ml.nn.runtime import Network
 from ml.nn.windows import Window
 from ml.protocols.cohort import Cohort
-from ml.protocols.folds import Fold, pick
 from ml.protocols.units import Bench, Results, Unit, Values
 from ml.recipes.contract import Budget, Task
 from ml.recipes.model import Model
@@ -41,43 +41,42 @@ class References:
         self.cohort, self.budget = cohort, budget
         self.folds = [fold for fold in cohort.folds if fold.repeat == 0]
         self.recipe = choose_recipe(cohort.target.kind, None)
+        self._default = self._default_units(budget) if budget else []
+        name, seconds = TRIVIAL_NAMES[cohort.target.kind], len(cohort.development) / 200
+        self._trivial = Unit(TRIVIAL, name, self._guess, seconds=seconds)
+        self.units = [self._trivial, *self._default]
 
-    def units(self) -> list[Unit]:
-        kind, photos = self.cohort.target.kind, len(self.cohort.development)
-        units = [Unit(TRIVIAL, TRIVIAL_NAMES[kind], self._guess, seconds=photos / 200)]
-        if self.budget is None:
-            return units
-        effort = 3 ** list(Budget).index(self.budget)
-        if kind is Kind.CHOICE:
-            work = partial(self._classify, self.budget)
-            return [*units, Unit(DEFAULT, self._name, work, seconds=15 + effort * photos / 8)]
-        return units + [
+    def arms(self, results: Results) -> list[Arm]:
+        """A default recipe that diverged in any fold has no row."""
+        scored = [pick(self.cohort.development, fold.scored) for fold in self.folds]
+        rows = (DEFAULT, self._name, self._default), (TRIVIAL, self._trivial.title, [self._trivial])
+        arms = []
+        for key, name, units in rows:
+            if units and all(results.get(unit.name) for unit in units):
+                answers = [fold for unit in units for fold in results[unit.name]["folds"]]
+                folds = zip(scored, answers, strict=True)
+                arms.append(Arm.of(key, name, self.cohort.target, folds))
+        return arms
+
+    def weights(self, results: Results) -> str:
+        """Those that the default recipe started from. Empty where it has not trained."""
+        finished = filter(None, (results.get(unit.name) for unit in self._default))
+        return next((each["weights"] for each in finished), "")
+
+    def _default_units(self, budget: Budget) -> list[Unit]:
+        effort = 3 ** list(Budget).index(budget)
+        if self.cohort.target.kind is Kind.CHOICE:
+            seconds = 15 + effort * len(self.cohort.development) / 8
+            return [Unit(DEFAULT, self._name, partial(self._classify, budget), seconds=seconds)]
+        return [
             Unit(
                 f"{DEFAULT}/{fold.number}",
                 Message("{method}, fold {fold}", method=self._name, fold=fold.number + 1),
-                partial(self._train, self.budget, fold),
+                partial(self._train, budget, fold),
                 seconds=20 + effort * len(fold.train),
             )
             for fold in self.folds
         ]
-
-    def arms(self, results: Results) -> list[Arm]:
-        scored = [pick(self.cohort.development, fold.scored) for fold in self.folds]
-        names = {DEFAULT: self._name, TRIVIAL: TRIVIAL_NAMES[self.cohort.target.kind]}
-        arms = []
-        for key, name in names.items():
-            units = [unit.name for unit in self.units() if unit.name.partition("/")[0] == key]
-            if units and all(map(results.get, units)):
-                answers = [fold for unit in units for fold in results[unit]["folds"]]
-                arms.append(
-                    Arm.of(key, name, self.cohort.target, zip(scored, answers, strict=True))
-                )
-        return arms
-
-    def weights(self, results: Results) -> str:
-        """Those that the default recipe started from. Empty where it has no row."""
-        finished = (results.get(unit.name) or {} for unit in self.units())
-        return next((each["weights"] for each in finished if "weights" in each), "")
 
     @property
     def _name(self) -> Message:

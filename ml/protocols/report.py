@@ -38,7 +38,7 @@ def compose(outcome: Outcome) -> Report:
         population.labels(outcome),
         *outcome.findings.sections,
         *([_worst_cases(outcome, winner), population.subgroups(outcome, winner)] if winner else []),
-        _published(outcome),
+        *([_published(outcome)] if outcome.findings.published else []),
         Section(Message("Methods"), [_paragraph(list(_methods(outcome)))]),
         Section(Message("Trace"), [_trace(outcome)]),
     ]

@@ -11,18 +11,21 @@ from ml.answers import Choice, Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import MOST_ATTRIBUTE_VALUES, Dataset
 from ml.dataset.samples import Example
-from ml.messages import Diverged, Refusal
+from ml.evaluation.folds import draw_folds
+from ml.messages import Diverged, Message, Refusal
 from ml.progress import Progress
 from ml.protocols.binding import Binding, bind
 from ml.protocols.cohort import Cohort
 from ml.protocols.enrollment import Row, enroll
-from ml.protocols.folds import draw_folds
 from ml.protocols.outline import BOUNDING, Protocol
 from ml.protocols.procedure import Procedure
 from ml.protocols.references import References
 from ml.protocols.units import Bench, Done, Plot, Results, Store, Unit, Values
 from ml.recipes.contract import Budget
 from ml.recipes.training import versions
+
+SMALLEST_MASK = 256
+"""Pixels. Color and texture mean nothing in fewer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +45,8 @@ class Run:
         self.request, protocol = request, request.protocol
         dataset = Dataset(folder)
         binding = bind(protocol, dataset.manifest.questions, _attributes(dataset), request.use)
-        kind: type[Procedure] = pkgutil.resolve_name(protocol.procedure)
         examples = {each.sample.photo: each for each in dataset.examples(binding.target, *Split)}
-        rows = _rows(dataset, binding, examples, kind)
+        rows = _rows(dataset, binding, examples)
         self.enrollment = enroll(protocol, binding, request.budget, rows)
         if self.enrollment.problems:
             raise Refusal("{problem}", problem=self.enrollment.problems[0])
@@ -62,9 +64,9 @@ class Run:
             request.budget,
             request.seed,
         )
-        self.procedure = kind(self.cohort)
+        self.procedure: Procedure = pkgutil.resolve_name(protocol.procedure)(self.cohort)
         self.references = References(self.cohort, plan.default)
-        self.units = {unit.name: unit for unit in self.procedure.units() + self.references.units()}
+        self.units = {unit.name: unit for unit in self.procedure.units() + self.references.units}
 
     def perform(
         self, unit: Unit, store: Store, device: str, progress: Progress, plot: Plot | None = None
@@ -102,9 +104,7 @@ def _attributes(dataset: Dataset) -> list[Target]:
     ]
 
 
-def _rows(
-    dataset: Dataset, binding: Binding, examples: Mapping[str, Example], kind: type[Procedure]
-) -> list[Row]:
+def _rows(dataset: Dataset, binding: Binding, examples: Mapping[str, Example]) -> list[Row]:
     lookups = {each.key: dataset.labels(each) for each in binding.inputs.values()}
     rows = []
     for split in Split:
@@ -116,7 +116,9 @@ def _rows(
                 if label is not None
             }
             example = examples.get(sample.photo)
-            unfit = kind.unfit(example, dataset.manifest) if example else None
+            mask = example.sample.within if example else None
+            tiny = mask and mask.area < SMALLEST_MASK
+            unfit = Message("The mask is empty or tiny") if tiny else None
             rows.append(Row(sample.photo, sample.patient, split, answers, sample.group, unfit))
     # The order of a folder's rows is not part of its fingerprint, so nothing may depend on it.
     return sorted(rows, key=lambda row: row.photo)

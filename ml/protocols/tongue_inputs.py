@@ -1,4 +1,4 @@
-"""The masks that the protocols which measure a tongue take."""
+"""The masks that the protocols about a tongue take."""
 
 from ml.answers import Kind
 from ml.messages import Message

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -17,17 +17,18 @@ from ml.classical.rows import Floats, Numbers, Rows
 from ml.classical.svm import Setting, Svm
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Pixels, Prediction, Sample
+from ml.features.subject import with_mask
 from ml.nn.letterbox import Letterbox
 from ml.nn.runtime import Network
+from ml.nn.schedule import Method, Pace, Schedule
 from ml.nn.weights import RESNET_18, VGG_16
-from ml.recipes.contract import Budget, Recipe, Stage, Task
-from ml.recipes.measured import FILE, with_mask
+from ml.progress import Stage
+from ml.recipes.contract import Budget, Recipe, Task
+from ml.recipes.labels import count_options, report_gaps
+from ml.recipes.measured import FILE
 from ml.recipes.network_recipe import ONNX
-from ml.recipes.options import count_options, report_gaps
+from ml.recipes.predictions import Classes
 from ml.recipes.trust import trust_in
-
-if TYPE_CHECKING:
-    from ml.nn.loop import Schedule
 
 WEIGHT_DECAY = 0.0005
 WEIGHT = 0.01
@@ -47,25 +48,25 @@ class Regime:
     frozen: bool
     epochs: int
     rate: float = 0.01
-    method: str = "sgd"
-    pace: str = "falling"
+    method: Method = Method.SGD
+    pace: Pace = Pace.FALLING
     batch: int = 32
     patience: int | None = None
 
     def epoch(self, pictures: int) -> int:
         return math.ceil(pictures / self.batch)
 
-    def schedule(self, pictures: int) -> "Schedule":
-        from ml.nn.loop import Method, Pace, Schedule
+    def schedule(self, pictures: int) -> Schedule:
 
         steps = max(FEWEST_STEPS, self.epochs * self.epoch(pictures))
-        method, pace = Method(self.method), Pace(self.pace)
-        return Schedule(steps, self.batch, self.rate, self.rate, WEIGHT_DECAY, method, pace, None)
+        return Schedule(
+            steps, self.batch, self.rate, self.rate, WEIGHT_DECAY, self.method, self.pace, None
+        )
 
 
-PAPER = Regime(224, frozen=False, epochs=100, rate=0.001, pace="constant", patience=15)
+PAPER = Regime(224, frozen=False, epochs=100, rate=0.001, pace=Pace.CONSTANT, patience=15)
 # In a few hundred steps SGD hardly moves a pretrained network, and Adam does.
-_HASTY = Regime(128, frozen=False, epochs=25, rate=0.001, method="adam", batch=16)
+_HASTY = Regime(128, frozen=False, epochs=25, rate=0.001, method=Method.ADAM, batch=16)
 EFFORT = {
     Budget.QUICK: (RESNET_18, replace(_HASTY, side=64, epochs=15)),
     Budget.STANDARD: (RESNET_18, _HASTY),
@@ -129,7 +130,7 @@ class CenterLossRecipe(Recipe):
             "weights": trunk.backbone.weights,
             "side": regime.side,
             "lambda": WEIGHT,
-            "labels": [list(each) for each in counts.items()],
+            **Classes.to_settings(counts),
         }
         return cls(task.target, settings, Network(onnx), svm)
 
@@ -137,14 +138,11 @@ class CenterLossRecipe(Recipe):
         return [self._predict(with_mask(sample)) for sample in samples]
 
     def _predict(self, sample: Sample) -> Prediction:
-        options = [option for option, _ in self.settings["labels"]]
         features, strangeness = self.network(_picture(sample, self.settings["side"]))
         (beliefs,) = self.svm.answer(features[None].astype(np.float64)).probabilities
         trust = 0.0 if _is_empty(sample) else trust_in(float(strangeness))
-        probabilities = dict.fromkeys(self.target.options, 0.0)
-        probabilities.update(zip(options, beliefs.tolist(), strict=True))
-        best = Choice(options[beliefs.argmax()])
-        return Prediction(best, trust * float(beliefs.max()), (), probabilities)
+        classes = Classes.from_settings(self.settings)
+        return classes.prediction(self.target, beliefs, beliefs.argmax(), trust)
 
     def save(self, folder: Path) -> None:
         (folder / ONNX).write_bytes(self.network.onnx)

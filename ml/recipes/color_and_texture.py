@@ -13,12 +13,14 @@ from safetensors.numpy import load, save
 from ml.answers import Choice
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Description, Prediction, Sample
+from ml.evaluation.folds import whose
 from ml.features.description import describe
 from ml.nn.runtime import Network
 from ml.recipes.committee import Committee
 from ml.recipes.contract import Budget, Recipe, Task
 from ml.recipes.kernel_ridge import Floats
-from ml.recipes.options import count_options, report_gaps
+from ml.recipes.labels import count_options, report_gaps
+from ml.recipes.predictions import Classes
 from ml.recipes.trust import trust_in
 
 EMBEDDER = "embedder.onnx"
@@ -62,31 +64,26 @@ class ColorAndTexture(Recipe):
         committee = Committee.fit(
             stack([description for description in descriptions if description]),
             np.array([options.index(example.label_as(Choice).option) for example in examples]),
-            [example.sample.patient for example in examples],
+            [whose(example.sample) for example in examples],
             task.target.ordered,
         )
-        learned = {
-            "labels": [[option, count] for option, count in counts.items()],
-            "evidence": committee.influence,
-        }
+        learned = {**Classes.to_settings(counts), "evidence": committee.influence}
         return cls(task.target, {**settings, **learned}, embedder, committee)
 
     def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
         return [self.answer(_described(each, self.embedder, self.settings)) for each in samples]
 
     def answer(self, description: Description | None) -> Prediction:
-        options, counts = zip(*self.settings["labels"], strict=True)
-        beliefs, trust = np.full(len(options), 1 / len(options)), 0.0
+        classes = Classes.from_settings(self.settings)
+        beliefs, trust = np.full(len(classes.options), 1 / len(classes.options)), 0.0
         if description:
             evidence = stack([description])
             strangeness = self.committee.judges["overall"].strangeness(evidence["overall"])
             trust = trust_in(strangeness[0])
             beliefs += trust * (self.committee.probabilities(evidence)[0] - beliefs)
         # A close call goes to the rarer option, which the most probable answer would seldom be.
-        best = np.argmax(beliefs / np.array(counts) ** (0.5 * trust))
-        probabilities = dict.fromkeys(self.target.options, 0.0)
-        probabilities.update(zip(options, beliefs.tolist(), strict=True))
-        return Prediction(Choice(options[best]), trust * float(beliefs[best]), (), probabilities)
+        best = np.argmax(beliefs / np.array(classes.counts) ** (0.5 * trust))
+        return classes.prediction(self.target, beliefs, best, trust)
 
     def save(self, folder: Path) -> None:
         (folder / EMBEDDER).write_bytes(self.embedder.onnx)

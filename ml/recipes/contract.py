@@ -9,29 +9,13 @@ from typing import Any, Self
 
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Prediction, Sample
-from ml.messages import Message
-from ml.progress import Progress, Silent
+from ml.progress import Progress, Silent, Stage, reading
 
 
 class Budget(StrEnum):
     QUICK = "quick"
     STANDARD = "standard"
     FULL = "full"
-
-
-@dataclass(frozen=True, slots=True)
-class Stage:
-    """Progress of one part of the work, which runs from `start` to `end` of the whole."""
-
-    whole: Progress
-    start: float
-    end: float
-
-    def advance(self, done: float, step: Message) -> None:
-        self.whole.advance(self.start + done * (self.end - self.start), step)
-
-    def log(self, line: Message) -> None:
-        self.whole.log(line)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +41,7 @@ class Task:
 
     def reading(self, examples: Sequence[Example], share: float) -> Iterator[tuple[int, Example]]:
         """Number the examples, and report going through them as the first `share` of the work."""
-        for index, example in enumerate(examples):
-            step = Message(
-                "Reading photo {number} of {count}", number=index + 1, count=len(examples)
-            )
-            self.progress.advance(share * index / len(examples), step)
-            yield index, example
+        return reading(examples, Stage(self.progress, 0, share))
 
 
 class Recipe(ABC):

@@ -11,15 +11,16 @@ from safetensors.numpy import load, save
 from ml.answers import Boxes, Choice
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Prediction, Sample
+from ml.features.subject import masked, with_mask
 from ml.fissures.suppression import fissured_region
 from ml.fissures.trees import Trees
 from ml.messages import Refusal
 from ml.nn.letterbox import Letterbox
 from ml.nn.runtime import Network
 from ml.recipes.contract import Recipe, Task
-from ml.recipes.measured import with_mask
-from ml.recipes.options import count_options, report_gaps
-from ml.recipes.ssd300 import Ssd300, masked
+from ml.recipes.labels import count_options, report_gaps
+from ml.recipes.predictions import Classes
+from ml.recipes.ssd300 import Ssd300
 
 NETWORKS = ("detector.onnx", "global.onnx", "local.onnx")
 TREES = "trees.safetensors"
@@ -55,7 +56,7 @@ class FusedSyndrome(Recipe):
             task, train=masked(used), validation=masked(checked), boxes=masked(task.boxes)
         )
         fused = train_fused(lesson, list(counts))
-        settings = fused.settings | {"labels": [list(each) for each in counts.items()]}
+        settings = fused.settings | Classes.to_settings(counts)
         return cls._of(task.target, settings, fused.networks, fused.trees)
 
     @classmethod
@@ -74,11 +75,8 @@ class FusedSyndrome(Recipe):
         _, whole = self.whole(tongue.picture(side))
         _, local = self.local(tongue.part(fissured_region(detections)).picture(side))
         (beliefs,) = self.trees.answer(np.hstack([whole, local], dtype=float)[None]).probabilities
-        options = [option for option, _ in self.settings["labels"]]
-        probabilities = dict.fromkeys(self.target.options, 0.0)
-        probabilities.update(zip(options, beliefs.tolist(), strict=True))
-        best = Choice(options[beliefs.argmax()])
-        return Prediction(best, trust * float(beliefs.max()), (), probabilities)
+        classes = Classes.from_settings(self.settings)
+        return classes.prediction(self.target, beliefs, beliefs.argmax(), trust)
 
     def save(self, folder: Path) -> None:
         networks = self.detector.network, self.whole, self.local

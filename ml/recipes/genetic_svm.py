@@ -12,11 +12,12 @@ from ml.classical.svm import Svm
 from ml.dataset.samples import Sample
 from ml.features.coating import separate
 from ml.features.specimen import Specimen
+from ml.features.subject import with_mask
 from ml.features.vectors import tongue_vector
 from ml.messages import Message
 from ml.progress import Progress
 from ml.recipes.contract import Budget
-from ml.recipes.measured import Lesson, MeasuredRecipe, with_mask
+from ml.recipes.measured import Lesson, MeasuredRecipe
 
 SEARCHES = {
     Budget.QUICK: Search(population=10, generations=8, folds=3),

@@ -56,10 +56,13 @@ class KernelRidge:
         return np.asarray(np.square((rows - self.center) / self.scale).sum(axis=1))
 
 
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    """(A, B), by one product of matrices, which on long rows is faster than SciPy's `cdist`."""
+    return np.asarray(np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1) - 2 * a @ b.T)
+
+
 def _kernel(a: Floats, b: Floats) -> Floats:
-    a, b = a.astype(np.float64), b.astype(np.float64)
-    distances = np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1) - 2 * a @ b.T
-    return np.asarray(np.exp(-GAMMA * distances))
+    return np.exp(-GAMMA * squared_distances(a.astype(np.float64), b.astype(np.float64)))
 
 
 def _groups(patients: Sequence[str]) -> list[NDArray[np.intp]]:

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ml.answers import Box, Boxes
-from ml.dataset.samples import Example, Prediction, Sample
-from ml.messages import Refusal
+from ml.dataset.samples import Prediction, Sample
+from ml.evaluation.detection import LEAST_CONFIDENCE
 from ml.nn.windows import Window, bounds
 from ml.recipes.contract import Budget, Task
+from ml.recipes.labels import count_boxes
 from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side, largest_side
 from ml.recipes.trust import trust_in
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 LARGEST_SIDE = {Budget.QUICK: 192, Budget.STANDARD: 224, Budget.FULL: 384}
 MARGIN = 1.1
-LEAST_CONFIDENCE = 0.35
 LEAST_VOTE = 0.05
 SAME_BOX = 0.5
 
@@ -68,18 +68,6 @@ class LightBoxes(NetworkRecipe):
         # The answer is as sure as its weakest box, or as the absence of any.
         overall = trust * min(confidences, default=1 - float(beliefs.max()))
         return Prediction(Boxes(tuple(boxes)), overall, tuple(confidences))
-
-
-def count_boxes(key: str, examples: Sequence[Example]) -> list[int]:
-    """By photo. Refuses where there are none at all."""
-    counts = [len(example.label_as(Boxes).boxes) for example in examples]
-    if not any(counts):
-        raise Refusal(
-            'No photo has a box for "{key}", so there is nothing to learn. '
-            "Label some photos that show one first.",
-            key=key,
-        )
-    return counts
 
 
 def merge_votes(edges: Floats, beliefs: Floats) -> Iterator[tuple[Floats, float]]:

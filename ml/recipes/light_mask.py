@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from ml.answers import Mask
 from ml.dataset.samples import Pixels, Prediction, Sample
 from ml.features.shape import one_piece
-from ml.messages import Refusal
-from ml.nn.windows import Window, mask_on
+from ml.nn.windows import Window
 from ml.recipes.contract import Budget, Task
+from ml.recipes.labels import drawn_masks
 from ml.recipes.network_recipe import Lessons, NetworkRecipe, fitting_side, largest_side
-from ml.recipes.trust import expected_dice, trust_in
+from ml.recipes.predictions import mask_prediction
+from ml.recipes.trust import trust_in
 
 if TYPE_CHECKING:
     from ml.nn.pyramid import Pyramid
@@ -27,7 +28,6 @@ MARGIN = 1.25
 MOST_LOOKS = 3
 SETTLED = 0.85
 SAME_PLACE = 0.6
-LEAST_TRUST = 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +74,9 @@ class LightMask(NetworkRecipe):
         pixels = sample.pixels()
         inside = np.zeros(pixels.shape[:2], dtype=bool)
         look, trust = self._find(pixels)
-        if trust >= LEAST_TRUST:
-            size = (int(look.window.width), int(look.window.height))
-            inside[look.window.slices] = cv2.resize(look.logits, size) > 0
-        if sample.within:
-            inside &= mask_on(pixels, sample.within, sample.photo)
-        confidence = expected_dice(look.logits) * trust if inside.any() else 0.0
-        return Prediction(Mask.from_array(inside), confidence)
+        size = (int(look.window.width), int(look.window.height))
+        inside[look.window.slices] = cv2.resize(look.logits, size) > 0
+        return mask_prediction(sample, pixels, inside, look.logits, trust)
 
     def _find(self, pixels: Pixels) -> tuple[Look, float]:
         """Look closer until the region sits well in the window. Also says how far to trust it."""
@@ -104,17 +100,6 @@ class LightMask(NetworkRecipe):
         if self.settings["one_piece"]:
             logits[one_piece(logits > 0) != (logits > 0)] *= -1
         return Look(window, logits, float(strangeness))
-
-
-def drawn_masks(task: Task) -> list[Mask]:
-    masks = [mask for example in task.train if (mask := example.label_as(Mask)).area]
-    if not masks:
-        raise Refusal(
-            'Every mask of "{key}" is empty, so there is nothing to learn. '
-            "Draw the region on some photos first.",
-            key=task.target.key,
-        )
-    return masks
 
 
 def _share_in_one_piece(mask: Mask) -> float:

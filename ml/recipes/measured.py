@@ -6,28 +6,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
-import cv2
 import numpy as np
 from safetensors.numpy import load, save
 
-from ml.answers import Choice, Mask
 from ml.classical.projection import Projection
 from ml.classical.rows import Answers, Floats, Rows, refuse_too_many
 from ml.classical.svm import Svm
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Prediction, Sample
-from ml.features.color import to_lab
-from ml.features.subject import SIDE, guess_subject
 from ml.messages import Message, Refusal
-from ml.nn.windows import Window, bounds
-from ml.recipes.contract import Recipe, Stage, Task
-from ml.recipes.options import count_options, report_gaps
+from ml.nn.windows import bounds
+from ml.progress import Stage
+from ml.recipes.contract import Recipe, Task
+from ml.recipes.labels import count_options, report_gaps
+from ml.recipes.predictions import Classes
 from ml.recipes.trust import trust_in
 
 FILE = "svm.safetensors"
 FEWEST_PATIENTS = 3
 MEASURING = 0.6
-PATCHES = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,22 +79,21 @@ class MeasuredRecipe(Recipe):
         rows = Rows.of_examples(values, used, list(counts))
         _require_patients(task.target, rows)
         svm, decided = cls.learn(Lesson(rest, rows, list(counts)))
-        settings = {"weights": "", "labels": [list(each) for each in counts.items()], **decided}
+        settings = {"weights": "", **Classes.to_settings(counts), **decided}
         return cls(task.target, settings, svm, Projection.standardizing(rows.values))
 
     def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
         return [self._answer(sample) for sample in samples]
 
     def _answer(self, sample: Sample) -> Prediction:
-        options, counts = zip(*self.settings["labels"], strict=True)
-        best, beliefs, trust = np.argmax(counts), np.full(len(options), 1 / len(options)), 0.0
+        classes = Classes.from_settings(self.settings)
+        beliefs = np.full(len(classes.options), 1 / len(classes.options))
+        best, trust = np.argmax(classes.counts), 0.0
         if not isinstance(measures := self._measured(sample), Message):
             answers, known = self.classify(measures[None], sample)
             best, beliefs = answers.classes[0], answers.probabilities[0]
             trust = known * trust_in(np.square(self.usual(measures)).mean())
-        probabilities = dict.fromkeys(self.target.options, 0.0)
-        probabilities.update(zip(options, beliefs.tolist(), strict=True))
-        return Prediction(Choice(options[best]), trust * float(beliefs[best]), (), probabilities)
+        return classes.prediction(self.target, beliefs, best, trust)
 
     @classmethod
     def _measured(cls, sample: Sample) -> Floats | Message:
@@ -118,18 +114,6 @@ class MeasuredRecipe(Recipe):
         arrays = load((folder / FILE).read_bytes())
         usual = Projection(arrays["usual_center"], arrays["usual_center"], arrays["usual_scale"])
         return cls(target, settings, Svm.from_arrays(arrays), usual)
-
-
-def with_mask(sample: Sample) -> Sample:
-    """With no mask, what has the color of the photo's middle and not of its edge stands in."""
-    if sample.within:
-        return sample
-    pixels = sample.pixels()
-    picture = Window.whole(pixels).cut(pixels, SIDE)
-    patches = to_lab(Window.whole(picture).cut(picture, PATCHES)).reshape(-1, 3)
-    subject = guess_subject(picture, patches) * np.uint8(255)
-    inside = cv2.resize(subject, (pixels.shape[1], pixels.shape[0])) > 127
-    return replace(sample, within=Mask.from_array(inside))
 
 
 def _require_patients(target: Target, rows: Rows) -> None:

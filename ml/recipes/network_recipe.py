@@ -11,14 +11,14 @@ from ml.dataset.manifest import Target
 from ml.dataset.samples import Example
 from ml.messages import Message
 from ml.nn.runtime import Network
-from ml.progress import Progress
+from ml.nn.schedule import Schedule
+from ml.progress import Progress, Stage
 from ml.recipes.card import Card
-from ml.recipes.contract import Budget, Recipe, Stage, Task
+from ml.recipes.contract import Budget, Recipe, Task
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
 
-    from ml.nn.loop import Schedule
     from ml.nn.staged import Staged
 
 ONNX = "network.onnx"
@@ -60,8 +60,7 @@ class NetworkRecipe(Recipe):
     def build(cls, task: Task, plan: Mapping[str, Any]) -> "tuple[Staged, Lessons]": ...
 
     @classmethod
-    def schedule(cls, task: Task) -> "Schedule":
-        from ml.nn.loop import Schedule
+    def schedule(cls, task: Task) -> Schedule:
 
         batch = 8 if task.device == "cpu" else 32
         return Schedule(count_steps(task), batch, rate=2e-3, backbone_rate=5e-4)

@@ -9,17 +9,17 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ml.answers import Mask
 from ml.dataset.samples import Prediction, Sample
+from ml.nn.schedule import Method, Schedule
 from ml.nn.weights import RESNET_18, RESNET_50, RESNET_101
-from ml.nn.windows import Window, mask_on
+from ml.nn.windows import Window
 from ml.recipes.contract import Budget, Task
-from ml.recipes.light_mask import LEAST_TRUST, drawn_masks
+from ml.recipes.labels import drawn_masks
 from ml.recipes.network_recipe import Lessons, NetworkRecipe
-from ml.recipes.trust import expected_dice, trust_in
+from ml.recipes.predictions import mask_prediction
+from ml.recipes.trust import trust_in
 
 if TYPE_CHECKING:
-    from ml.nn.loop import Schedule
     from ml.nn.staged import Staged
 
 BATCH = 8
@@ -39,8 +39,7 @@ class Effort:
     most_steps: int
     rate: float = HASTY_RATE
 
-    def schedule(self, photos: int) -> "Schedule":
-        from ml.nn.loop import Method, Schedule
+    def schedule(self, photos: int) -> Schedule:
 
         steps = min(max(FEWEST_STEPS, math.ceil(self.epochs * photos / BATCH)), self.most_steps)
         return Schedule(steps, BATCH, self.rate, RATE, weight_decay=0, method=Method.ADAM)
@@ -77,7 +76,7 @@ class SegTongueRecipe(NetworkRecipe):
         return SegTongue(plan["backbone"]), lessons
 
     @classmethod
-    def schedule(cls, task: Task) -> "Schedule":
+    def schedule(cls, task: Task) -> Schedule:
         return EFFORT[task.budget].schedule(len(task.train))
 
     def predict(self, samples: Sequence[Sample]) -> list[Prediction]:
@@ -87,12 +86,8 @@ class SegTongueRecipe(NetworkRecipe):
         pixels = sample.pixels()
         size = self.settings["side"], self.settings["height"]
         (logits,), strangeness = self.network(Window.whole(pixels).cut(pixels, size))
-        trust = trust_in(float(strangeness))
-        inside = enlarged(logits, pixels.shape[1], pixels.shape[0]) & (trust >= LEAST_TRUST)
-        if sample.within:
-            inside &= mask_on(pixels, sample.within, sample.photo)
-        confidence = expected_dice(logits) * trust if inside.any() else 0.0
-        return Prediction(Mask.from_array(inside), confidence)
+        inside = enlarged(logits, pixels.shape[1], pixels.shape[0])
+        return mask_prediction(sample, pixels, inside, logits, trust_in(float(strangeness)))
 
 
 def enlarged(logits: NDArray[np.float32], width: int, height: int) -> NDArray[np.bool_]:

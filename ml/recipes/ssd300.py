@@ -7,14 +7,14 @@ from typing import Any, Self
 
 from ml.answers import Boxes
 from ml.dataset.manifest import Target
-from ml.dataset.samples import Example, Prediction, Sample
+from ml.dataset.samples import Prediction, Sample
 from ml.evaluation.detection import Detection
+from ml.features.subject import masked, with_mask
 from ml.fissures.suppression import answer, suppress
 from ml.nn.letterbox import Letterbox
 from ml.nn.runtime import Network
 from ml.recipes.contract import Recipe, Task
-from ml.recipes.light_boxes import count_boxes
-from ml.recipes.measured import with_mask
+from ml.recipes.labels import count_boxes
 from ml.recipes.network_recipe import ONNX
 from ml.recipes.trust import trust_in
 
@@ -57,7 +57,3 @@ class Ssd300(Recipe):
     @classmethod
     def load(cls, folder: Path, target: Target, settings: Mapping[str, Any], device: str) -> Self:
         return cls(settings, Network((folder / ONNX).read_bytes()))
-
-
-def masked(examples: Sequence[Example]) -> list[Example]:
-    return [replace(example, sample=with_mask(example.sample)) for example in examples]

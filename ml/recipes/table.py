@@ -60,4 +60,5 @@ def _locations(kind: Kind) -> dict[str, str]:
         for point in entry_points(group="glossa.recipes")
         if point.name.startswith(f"{kind}.")
     }
+    # The built-in recipes come first, and no package can take one's name.
     return BUILT_IN[kind] | installed | BUILT_IN[kind]

@@ -3,8 +3,9 @@
 import json
 import platform
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import distributions
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from ml.answers import Kind
@@ -12,15 +13,25 @@ from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, Shelf, count_patients
 from ml.messages import Message, Refusal
-from ml.progress import Progress, Silent
+from ml.progress import Progress, Silent, Stage
 from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE, Card, Trace
-from ml.recipes.contract import Budget, Stage, Task
+from ml.recipes.contract import Budget, Task
 from ml.recipes.model import Model, Observer
 from ml.recipes.table import NEED_BOXES, choose_recipe, load_recipe
 
-TRACED_PACKAGES = frozenset(
-    {"glossa", "numpy", "onnxruntime", "opencv-python-headless", "scikit-learn", "timm", "torch"}
-    | {"imbalanced-learn", "scikit-image", "segmentation_models_pytorch", "torchvision"}
+TRACED_PACKAGES = (
+    "glossa",
+    "imbalanced-learn",
+    "numpy",
+    "onnxruntime",
+    "opencv-python-headless",
+    "scikit-image",
+    "scikit-learn",
+    "scipy",
+    "segmentation-models-pytorch",
+    "timm",
+    "torch",
+    "torchvision",
 )
 FIT_SHARE = 0.92
 
@@ -166,6 +177,9 @@ def _can_continue(card: Card, target: Target, recipe: str) -> bool:
 
 @cache
 def versions() -> dict[str, str]:
-    installed = {each.name: each.version for each in distributions()}
-    traced = {name: installed[name] for name in sorted(TRACED_PACKAGES & installed.keys())}
-    return {"python": platform.python_version(), **traced}
+    found = {"python": platform.python_version()}
+    for name in TRACED_PACKAGES:
+        # Another build, such as one for a graphics card, may stand in under a name of its own.
+        with suppress(PackageNotFoundError):
+            found[name] = version(name)
+    return found

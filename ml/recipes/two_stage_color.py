@@ -15,8 +15,9 @@ from ml.dataset.samples import Sample
 from ml.features.clusters import cluster
 from ml.features.coating import separate
 from ml.features.specimen import Specimen
+from ml.features.subject import with_mask
 from ml.messages import Refusal
-from ml.recipes.measured import Lesson, MeasuredRecipe, with_mask
+from ml.recipes.measured import Lesson, MeasuredRecipe
 
 REDS = ("red", "light_red")
 

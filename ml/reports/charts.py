@@ -43,7 +43,6 @@ class Lines:
     x_name: Text
     y_name: Text
     log_x: bool = False
-    log_y: bool = False
     square: bool = False
 
     @property
@@ -70,11 +69,10 @@ class Lines:
         axes.set(xlabel=say(self.x_name), ylabel=say(self.y_name))
         if self.square:
             axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal")
-        for axis, logarithmic in (("x", self.log_x), ("y", self.log_y)):
-            if logarithmic:
-                axes.set(**{f"{axis}scale": "log"})
-                getattr(axes, f"{axis}axis").set_major_formatter("{x:g}")
-                getattr(axes, f"{axis}axis").set_minor_formatter("")
+        if self.log_x:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.xaxis.set_minor_formatter("")
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import numpy as np
 from ml.answers import Boxes, Choice
 from ml.dataset.provenance import Provenance
 from ml.evaluation.arms import Arm
-from ml.evaluation.scoring import match_detections
+from ml.evaluation.detection import match_detections
 from ml.evaluation.significance import paired_permutation
 from ml.messages import Message
 from ml.reports.charts import BoxPlots, HeatMap, Lines, Series

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.recipes.kernel_ridge import Floats
+from ml.recipes.kernel_ridge import Floats, squared_distances
 from ml.selection.learner import Evidence
 
 LOOKS = ("color", "overall")
@@ -47,5 +47,4 @@ class Coverage:
 
 
 def _likeness(a: Floats, b: Floats) -> Floats:
-    distances = np.square(a).sum(axis=1)[:, None] + np.square(b).sum(axis=1) - 2 * a @ b.T
-    return np.asarray(np.exp(-distances / REACH))
+    return np.exp(-squared_distances(a, b) / REACH)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ml.evaluation.resampling import ByPatient, Statistic, weighted_mean
+from ml.evaluation.resampling import ByPatient
 from ml.messages import Message
 from ml.progress import Progress
 from ml.recipes.kernel_ridge import Floats
@@ -27,9 +27,11 @@ def simulate(
     patients = len(set(learner.patients))
     check_enough(patients)
     seeds = range(plan.first_seed, plan.first_seed + plan.seeds)
+    # Counted from the run's own start, so that its first five seeds share one deal of the folds.
+    turns = (divmod(turn, FOLDS) for turn in range(plan.seeds))
     held_out = [
-        deal_folds(learner.patients, np.random.default_rng(seed // FOLDS)) == seed % FOLDS
-        for seed in seeds
+        deal_folds(learner.patients, np.random.default_rng(plan.first_seed // FOLDS + deal)) == fold
+        for deal, fold in turns
     ]
     labels = _steps(min(plan.labels, *(int((~held).sum()) for held in held_out)))
     points = place(learner.evidence)
@@ -87,14 +89,11 @@ def _curve(
 ) -> Curve:
     own, random = ratings[strategy], ratings[Strategy.RANDOM]
     matching = np.flatnonzero(own.mean(axis=1) >= random[-1].mean() - 1e-9)
+    means = resampled.means
     return Curve(
         strategy,
-        scores=[resampled.estimate(_mean_of(step)) for step in own],
-        gain=resampled.difference(_mean_of(random.mean(axis=0)), _mean_of(own.mean(axis=0))),
-        at_half=resampled.difference(_mean_of(random[-1]), _mean_of(own[half])),
+        scores=[resampled.share(means(step)) for step in own],
+        gain=resampled.difference(means(random.mean(axis=0)), means(own.mean(axis=0))),
+        at_half=resampled.difference(means(random[-1]), means(own[half])),
         labels_to_match=labels[matching[0]] if len(matching) else None,
     )
-
-
-def _mean_of(ratings: Floats) -> Statistic:
-    return lambda weights: weighted_mean(ratings.astype(np.float64, copy=False), weights)

@@ -1,9 +1,11 @@
 """Tongue color by four stock networks, with and without masking and center loss."""
 
 from ml.answers import Kind
+from ml.evaluation.folds import Folding
 from ml.messages import Message
-from ml.protocols.outline import BOUNDING, Folding, Input, Plan, Protocol
+from ml.protocols.outline import Input, Plan, Protocol
 from ml.protocols.segmentation import PAPER
+from ml.protocols.tongue_inputs import TONGUE
 from ml.recipes.contract import Budget
 
 PROTOCOL = Protocol(
@@ -16,7 +18,7 @@ PROTOCOL = Protocol(
     paper=PAPER,
     inputs=(
         Input("target", Kind.CHOICE, Message("the color of the tongue's body"), "body_color"),
-        Input(BOUNDING, Kind.MASK, Message("the outline of the tongue"), "tongue_mask"),
+        TONGUE,
     ),
     plans={
         Budget.QUICK: Plan(

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 
 from ml.estimate import Estimate
 from ml.evaluation.arms import Arm, choices
+from ml.evaluation.folds import pick
 from ml.messages import Message
 from ml.protocols.cohort import Cohort
 from ml.protocols.color_cnn.grid import HEADS, Grid, Method, Stock
-from ml.protocols.folds import pick
 from ml.reports.document import Text
 
 

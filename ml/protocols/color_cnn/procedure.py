@@ -10,6 +10,7 @@ import torch
 
 from ml.classical.rows import Numbers
 from ml.evaluation.arms import Arm, choices
+from ml.evaluation.folds import Folding, draw_folds, pick
 from ml.evaluation.metrics import class_numbers
 from ml.messages import Message, Refusal
 from ml.nn.center_loss import CENTER_RATE
@@ -31,8 +32,6 @@ from ml.protocols.color_cnn.grid import (
     all_cells,
 )
 from ml.protocols.color_cnn.sections import PUBLISHED, TRAINING, VALIDATION, sections
-from ml.protocols.folds import draw_folds, pick
-from ml.protocols.outline import Folding
 from ml.protocols.procedure import Findings, Procedure
 from ml.protocols.units import Bench, Results, Unit, Values
 from ml.recipes.center_loss import FEWEST_STEPS, MOST_OF_A_CLASS, PAPER, WEIGHT_DECAY, Regime
@@ -107,14 +106,13 @@ class ColorCnn(Procedure):
         return self._train(cell, fold.train, fold.scored, bench)
 
     def _test(self, bench: Bench) -> Values:
-        folds = len(self.cohort.folds)
-        grid = Grid(bench.results, self.contending, folds)
+        grid = Grid(bench.results, self.contending, len(self.cohort.folds))
         if not (winner := self._winner(grid)):
             return {}
         weight = mode(cell.weight for cell in grid.chosen(winner))
-        known, tested = np.split(np.arange(len(self._classes)), [len(self.cohort.development)])
-        cell = replace(winner.cells(folds)[0], weight=weight)
-        return {"lambda": weight, **self._train(cell, known, tested, bench)}
+        final = self.cohort.final
+        cell = replace(winner.cells(final.number)[0], weight=weight)
+        return {"lambda": weight, **self._train(cell, final.train, final.scored, bench)}
 
     def _train(self, cell: Cell, train: Numbers, scored: Numbers, bench: Bench) -> Values:
         """`train` and `scored` are positions among everyone."""

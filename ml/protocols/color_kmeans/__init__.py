@@ -1,8 +1,9 @@
 """Tongue color in two stages, from k-means identifiers."""
 
 from ml.answers import Kind
+from ml.evaluation.folds import Folding
 from ml.messages import Message
-from ml.protocols.outline import Folding, Input, Plan, Protocol, Role
+from ml.protocols.outline import Input, Plan, Protocol, Role
 from ml.protocols.tongue_inputs import COATING, TONGUE
 from ml.recipes.contract import Budget
 

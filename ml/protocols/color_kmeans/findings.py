@@ -17,8 +17,9 @@ from ml.features.specimen import Specimen
 from ml.messages import Message
 from ml.protocols.color_kmeans.methods import ARMS, AS_PUBLISHED, PAPERS, RULES, Evidence, Method
 from ml.protocols.color_kmeans.methods import METHODS as FIRST_STAGES
-from ml.protocols.measured import Measured, measuring
+from ml.protocols.measured import Measured
 from ml.protocols.procedure import Published
+from ml.protocols.remarks import on_measuring
 from ml.protocols.units import Values
 from ml.reports.charts import Bars, Panels, Scatter, Series
 from ml.reports.comparisons import paired_table
@@ -42,7 +43,7 @@ METHODS = (
     ),
 )
 BY_LIGHTNESS = Message(
-    "Which end of the ordered options is lighter was read from all train and validation photos."
+    "Which end of the ordered options is lighter was read from the training side of each fold."
 )
 TABLE_2 = (0.89, 0.63, 0.50, 0.50, 0.57, 0.50, 0.74, 0.50, 0.706)
 PUBLISHED_FIGURES = (
@@ -87,7 +88,7 @@ def clusters(measured: Measured, layers: Callable[[Specimen, str], Layers]) -> S
     return Section(
         Message("Clusters"),
         [
-            *measuring(measured, {}),
+            *on_measuring(measured, {}),
             Gallery(shown, Message("A tongue of each class, and its three clusters."), columns=5),
             Figure(
                 Panels([plane(1, "a"), plane(2, "b")]),

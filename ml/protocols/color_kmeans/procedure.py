@@ -10,6 +10,7 @@ import numpy as np
 from ml.classical.red_ranges import PUBLISHED
 from ml.classical.rows import Answers, Floats
 from ml.classical.two_stage import PENALTIES, Reds, SecondStage, lab_of
+from ml.evaluation.folds import Fold
 from ml.features.clusters import cluster, raw_pixels
 from ml.features.specimen import Specimen
 from ml.messages import Message
@@ -22,8 +23,8 @@ from ml.protocols.color_kmeans.methods import (
     Evidence,
     first_stages,
 )
-from ml.protocols.folds import Fold
-from ml.protocols.measured import Measured, MeasuredProcedure, Measures, pack
+from ml.protocols.measured import Measured, Measures, pack
+from ml.protocols.measuring import MeasuredProcedure
 from ml.protocols.procedure import Findings
 from ml.protocols.units import Bench, Results, Unit, Values
 
@@ -59,7 +60,7 @@ class ColorKmeans(MeasuredProcedure):
 
     def findings(self, results: Results) -> Findings:
         measured, values = self.measured(results), self.compared(results)
-        reds, arms = self._reds(measured), measured.arms(ARMS, values)
+        reds, arms = self._reds(measured, measured.final), measured.arms(ARMS, values)
         options = self.cohort.target.options
         return Findings(
             list(arms.values()),
@@ -82,7 +83,7 @@ class ColorKmeans(MeasuredProcedure):
 
     def _classify(self, measured: Measured, evidence: Evidence, fold: Fold) -> Values:
         identifiers, rows = measured.rows(Evidence.IDENTIFIERS), measured.rows(evidence)
-        second = SecondStage.fit(identifiers.take(fold.train), self._reds(measured))
+        second = SecondStage.fit(identifiers.take(fold.train), self._reds(measured, fold))
         train, seed = second.reds.joined(rows.take(fold.train)), self.cohort.seed + fold.number
         stages = first_stages(evidence, train, rows.values[fold.scored], seed)
 
@@ -97,11 +98,11 @@ class ColorKmeans(MeasuredProcedure):
             values |= _by_each_rule(second, lab_of(colors))
         return values
 
-    def _reds(self, measured: Measured) -> Reds:
-        """Ordered options may run either way, so the lighter end is light red."""
+    def _reds(self, measured: Measured, fold: Fold) -> Reds:
+        """Ordered options may run either way. The end that is lighter in training is light red."""
         if not self.cohort.binding.by_order:
             return Reds(red=1, light_red=0, count=3)
-        rows = measured.rows(Evidence.IDENTIFIERS).take(measured.final.train)
+        rows = measured.rows(Evidence.IDENTIFIERS).take(fold.train)
         first, last = (lab_of(rows.values)[rows.classes == end, 0].mean() for end in (0, 2))
         return Reds(red=1, light_red=0 if first >= last else 2, count=3)
 

@@ -16,8 +16,9 @@ from ml.features.specimen import Specimen
 from ml.messages import Message
 from ml.protocols.cohort import Cohort
 from ml.protocols.diabetes.methods import PAPERS, RAW, RIVALS, SCALED, WITHOUT_PHOTO
-from ml.protocols.measured import Measured, measuring
+from ml.protocols.measured import Measured
 from ml.protocols.procedure import Published
+from ml.protocols.remarks import on_measuring
 from ml.protocols.units import Results
 from ml.recipes.genetic_svm import absent_attributes
 from ml.reports.charts import Lines, Panels, Series
@@ -101,7 +102,7 @@ def inputs(
                 "automatically.",
                 count=corrected,
             ),
-            *measuring(measured, remarks),
+            *on_measuring(measured, remarks),
             Gallery(shown, Message("A tongue of each class, as it is measured."), columns=6),
         ],
     )

@@ -10,12 +10,13 @@ from ml.classical.genetic_svm import GeneticSvm, Inputs, prepare, principal_axes
 from ml.classical.personal import Personal
 from ml.classical.rivals import FittedRival
 from ml.classical.rows import Rows
+from ml.evaluation.folds import Fold
 from ml.features.specimen import Specimen
 from ml.features.vectors import tongue_vector
 from ml.protocols.diabetes import findings
 from ml.protocols.diabetes.methods import PAPERS, RAW, RIVALS, SCALED, WITHOUT_PHOTO, Method
-from ml.protocols.folds import Fold
-from ml.protocols.measured import Measured, MeasuredProcedure, Measures, pack
+from ml.protocols.measured import Measured, Measures, pack
+from ml.protocols.measuring import MeasuredProcedure
 from ml.protocols.procedure import Findings
 from ml.protocols.units import Bench, Results, Unit, Values
 from ml.recipes.genetic_svm import SEARCHES, counting_generations

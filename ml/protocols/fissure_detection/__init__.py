@@ -1,13 +1,14 @@
 """The fissured region of a tongue, found by SSD300."""
 
 from ml.answers import Kind
+from ml.evaluation.folds import Folding
 from ml.messages import Message
-from ml.protocols.outline import BOUNDING, Folding, Input, Plan, Protocol
+from ml.protocols.outline import Input, Plan, Protocol
+from ml.protocols.tongue_inputs import TONGUE
 from ml.recipes.contract import Budget
 
 PAPER = "Classification of fissured tongue images using deep neural networks"
 SPLIT = Folding(share=0.3)
-MASK = Input(BOUNDING, Kind.MASK, Message("the outline of the tongue"), "tongue_mask")
 BOXES = Input("boxes", Kind.BOXES, Message("a box around the fissured region"), "fissures")
 
 DETECTOR_CUTS = {
@@ -29,7 +30,7 @@ PROTOCOL = Protocol(
         "precision, recall and average precision."
     ),
     paper=PAPER,
-    inputs=(BOXES, MASK),
+    inputs=(BOXES, TONGUE),
     plans={
         Budget.QUICK: Plan(SPLIT, 250, 0.4, DETECTOR_CUTS[Budget.QUICK]),
         Budget.STANDARD: Plan(SPLIT, 1300, 1.5, DETECTOR_CUTS[Budget.STANDARD], Budget.STANDARD),

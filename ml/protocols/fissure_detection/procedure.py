@@ -5,18 +5,18 @@ from typing import Any
 
 from ml.dataset.samples import Example
 from ml.evaluation.arms import Arm
-from ml.evaluation.detection import Detection
+from ml.evaluation.detection import LEAST_CONFIDENCE, Detection, detections_of
+from ml.evaluation.folds import pick
 from ml.fissures.finder import Finder
 from ml.fissures.regimes import DETECTORS
-from ml.fissures.suppression import LEAST_CANDIDATE, MOST_OVERLAP, answer, detections_of
+from ml.fissures.suppression import LEAST_CANDIDATE, MOST_OVERLAP, answer
 from ml.messages import Message
+from ml.progress import Stage
 from ml.protocols.cohort import Cohort
 from ml.protocols.fissure_detection import PROTOCOL, sections
-from ml.protocols.folds import pick
 from ml.protocols.procedure import Findings, Procedure, Published
 from ml.protocols.units import Bench, Results, Unit, Values
-from ml.recipes.contract import Stage
-from ml.recipes.light_boxes import LEAST_CONFIDENCE, count_boxes
+from ml.recipes.labels import count_boxes
 
 SSD = "ssd300"
 NAME = "SSD300"

@@ -7,7 +7,7 @@ import numpy as np
 from ml.answers import Boxes
 from ml.dataset.samples import Example
 from ml.evaluation.arms import Arm
-from ml.evaluation.scoring import match_detections
+from ml.evaluation.detection import match_detections
 from ml.messages import Message
 from ml.protocols.units import Curve
 from ml.reports.charts import Lines, Series

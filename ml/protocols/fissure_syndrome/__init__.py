@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from ml.answers import Kind
 from ml.messages import Message
-from ml.protocols.fissure_detection import BOXES, DETECTOR_CUTS, MASK, PAPER, SPLIT
+from ml.protocols.fissure_detection import BOXES, DETECTOR_CUTS, PAPER, SPLIT
 from ml.protocols.outline import Input, Plan, Protocol
+from ml.protocols.tongue_inputs import TONGUE
 from ml.recipes.contract import Budget
 
 PROTOCOL = Protocol(
@@ -19,7 +20,7 @@ PROTOCOL = Protocol(
     paper=PAPER,
     inputs=(
         Input("target", Kind.CHOICE, Message("the syndrome"), "syndrome", attribute=True),
-        MASK,
+        TONGUE,
         replace(BOXES, sparse=True),
     ),
     plans={

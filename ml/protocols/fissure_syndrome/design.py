@@ -5,14 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ml.classical.rows import Answers, Floats
-from ml.dataset.samples import Example
+from ml.evaluation.folds import Folding, draw_folds, pick, whose
 from ml.evaluation.metrics import class_numbers
 from ml.fissures.extractors import Family, Scope
 from ml.fissures.fusion import Head, Merit, best_of
 from ml.fissures.regimes import CLASSIFIERS, Cell, Course
 from ml.protocols.cohort import Cohort
-from ml.protocols.folds import draw_folds, pick
-from ml.protocols.outline import Folding
 from ml.protocols.units import Results
 
 REGIONS = "regions"
@@ -60,8 +58,8 @@ class Design:
         self.learned, self.checked, self.scored, self.tested = map(slice, ends, ends[1:])
         self.classes = class_numbers(cohort.target.options, [each.label for each in self.examples])
 
-        unseen = {_whose(example) for example in (*scored, *cohort.test)}
-        self.boxes = [each for each in cohort.others["boxes"] if _whose(each) not in unseen]
+        unseen = {whose(example.sample) for example in (*scored, *cohort.test)}
+        self.boxes = [each for each in cohort.others["boxes"] if whose(each.sample) not in unseen]
 
     def trials(self, scope: Scope, family: Family) -> list[Trial]:
         course = self.regime.tonguenet if family is Family.TONGUENET else self.regime.stock
@@ -81,7 +79,3 @@ class Design:
 
 def fusion_unit(head: Head) -> str:
     return f"fused-{head}"
-
-
-def _whose(example: Example) -> str:
-    return example.sample.group or example.sample.patient

@@ -17,7 +17,7 @@ from ml.fissures.tongues import read_tongues
 from ml.messages import Message
 from ml.nn.cost import measure
 from ml.nn.weights import weights_file
-from ml.progress import Silent
+from ml.progress import Silent, Stage
 from ml.protocols.cohort import Cohort
 from ml.protocols.fissure_detection import PROTOCOL as DETECTION
 from ml.protocols.fissure_syndrome import PROTOCOL
@@ -25,8 +25,7 @@ from ml.protocols.fissure_syndrome.design import LOSS, REGIONS, Design, Trial, f
 from ml.protocols.fissure_syndrome.findings import Reading
 from ml.protocols.procedure import Findings, Procedure
 from ml.protocols.units import Bench, Results, Unit, Values
-from ml.recipes.contract import Stage
-from ml.recipes.light_boxes import count_boxes
+from ml.recipes.labels import count_boxes
 
 TRAINING = 0.9
 

@@ -1,8 +1,9 @@
 """Lip color from 84 measures, with three ways to select among them and five classifiers."""
 
 from ml.answers import Kind
+from ml.evaluation.folds import Folding
 from ml.messages import Message
-from ml.protocols.outline import BOUNDING, Folding, Input, Plan, Protocol
+from ml.protocols.outline import BOUNDING, Input, Plan, Protocol
 from ml.recipes.contract import Budget
 
 PROTOCOL = Protocol(

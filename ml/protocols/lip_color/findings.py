@@ -19,8 +19,9 @@ from ml.features.specimen import Specimen
 from ml.features.vectors import LIP_FAMILIES, LIP_FEATURES
 from ml.messages import Message
 from ml.protocols.lip_color.methods import CLASSIFIERS, SELECTIONS, Classifier, Method
-from ml.protocols.measured import Measured, measuring
+from ml.protocols.measured import Measured
 from ml.protocols.procedure import Published
+from ml.protocols.remarks import on_measuring
 from ml.protocols.units import Values
 from ml.reports.charts import Bars, HeatMap, Lines, Panels, Series
 from ml.reports.document import Cell, Figure, Gallery, Part, Picture, Section, Table
@@ -80,7 +81,7 @@ def features(measured: Measured) -> Section:
     return Section(
         Message("Features"),
         [
-            *measuring(measured, remarks),
+            *on_measuring(measured, remarks),
             Gallery(
                 list(map(picture, measured.first_of_each_class())),
                 Message("A photo of each class, as it is measured."),

@@ -9,13 +9,14 @@ import numpy as np
 from ml.classical.ranking import Selector
 from ml.classical.selection import INNER_FOLDS, SIZES
 from ml.dataset.samples import Sample
+from ml.evaluation.folds import Fold
 from ml.features.specimen import Specimen
 from ml.features.vectors import lip_vector
 from ml.messages import Message
-from ml.protocols.folds import Fold
 from ml.protocols.lip_color import findings
 from ml.protocols.lip_color.methods import METHODS, compare
-from ml.protocols.measured import MeasuredProcedure, Measures, pack
+from ml.protocols.measured import Measures, pack
+from ml.protocols.measuring import MeasuredProcedure
 from ml.protocols.procedure import Findings
 from ml.protocols.units import Bench, Results, Unit, Values
 

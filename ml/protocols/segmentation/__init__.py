@@ -1,8 +1,9 @@
 """SegTongue against four stock networks, at outlining the tongue."""
 
 from ml.answers import Kind
+from ml.evaluation.folds import Folding
 from ml.messages import Message
-from ml.protocols.outline import Folding, Input, Plan, Protocol, Setting
+from ml.protocols.outline import Input, Plan, Protocol, Setting
 from ml.recipes.contract import Budget
 
 PAPER = "Tongue Segmentation and Color Classification Using Deep Convolutional Neural Networks"

@@ -13,14 +13,14 @@ from ml.agreement.overlap import dice
 from ml.answers import Mask
 from ml.dataset.samples import Prediction
 from ml.evaluation.arms import Arm
+from ml.evaluation.folds import Fold, Folding, draw_folds, pick
 from ml.messages import Message, Refusal
-from ml.nn.loop import Pace, Schedule, Validation, optimize
+from ml.nn.loop import Validation, optimize
+from ml.nn.schedule import Pace, Schedule
 from ml.nn.weights import RESNET_18, VGG_16, identify, weights_file
 from ml.nn.whole_photos import WholePhotos
 from ml.protocols.binding import with_flags
 from ml.protocols.cohort import Cohort
-from ml.protocols.folds import Fold, draw_folds, pick
-from ml.protocols.outline import Folding
 from ml.protocols.procedure import Findings, Procedure, Published
 from ml.protocols.segmentation.networks import (
     BACKBONE_NAMES,
@@ -59,7 +59,7 @@ class Segmentation(Procedure):
             Unit(
                 _unit(contender, fold),
                 Message("{method}, fold {fold}", method=contender.name, fold=fold.number + 1),
-                partial(self._train, contender, fold.train.tolist(), fold.scored.tolist()),
+                partial(self._train, contender, fold),
                 (WEIGHTS,),
                 contender.effort * step * self._schedule(len(fold.train)).steps,
             )
@@ -125,17 +125,11 @@ class Segmentation(Procedure):
         if not (finished := list(self._finished(bench.results))):
             return {}
         winner, _ = max(finished, key=mean_dice)
-        everyone, known = range(len(self.cohort.everyone)), len(self.cohort.development)
-        return {
-            "winner": winner.key,
-            **self._train(winner, everyone[:known], everyone[known:], bench),
-        }
+        return {"winner": winner.key, **self._train(winner, self.cohort.final, bench)}
 
-    def _train(
-        self, contender: Contender, train: Sequence[int], scored: Sequence[int], bench: Bench
-    ) -> Values:
-        """`train` and `scored` are positions among everyone."""
+    def _train(self, contender: Contender, fold: Fold, bench: Bench) -> Values:
         photos, everyone = self._photos(bench.device), self.cohort.everyone
+        train, scored = fold.train.tolist(), fold.scored.tolist()
         network = contender.build(self.resnet).to(bench.device)
         validation = None
         if self.cohort.budget is Budget.FULL:

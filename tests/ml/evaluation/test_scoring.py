@@ -1,14 +1,16 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 from sklearn.metrics import accuracy_score, balanced_accuracy_score
 
+from ml.agreement.bootstrap import RESAMPLES
 from ml.answers import Box, Boxes, Choice, Kind, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example, Prediction, Sample
 from ml.evaluation.detection import Matches
-from ml.evaluation.resampling import ByPatient
 from ml.evaluation.scores import Scores
 from ml.evaluation.scoring import compare, score
 from ml.messages import Refusal
@@ -168,12 +170,12 @@ def test_nothing_to_score_and_the_wrong_kind_of_answer_are_refused():
         scored(Kind.CHOICE, [Choice("a")], [Prediction(Boxes(()), 1)])
 
 
-def test_a_figure_is_worked_out_no_more_often_for_more_photos():
-    def calls(photos):
-        seen = []
-        ByPatient([str(photo % 5) for photo in range(photos)]).estimate(
-            lambda weights: seen.append(None) or 0.5
-        )
-        return len(seen)
-
-    assert calls(200) == calls(10)
+def test_scoring_boxes_holds_no_number_for_each_resample_of_each_photo():
+    labels = [Boxes(())] * 2000
+    predictions, patients = [Prediction(Boxes(()), 1)] * 2000, [each % 5 for each in range(2000)]
+    scored(Kind.BOXES, labels[:5], predictions[:5])
+    tracemalloc.start()
+    scored(Kind.BOXES, labels, predictions, patients)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < RESAMPLES * len(labels)

@@ -15,9 +15,9 @@ from ml.features.spaces import Space, color_means, color_moments
 from ml.features.specimen import Scene, Specimen
 from ml.features.survey import Lips, Tongue, measure_pick
 from ml.features.vectors import (
-    DIABETES_FEATURES,
     LIP_FAMILIES,
     LIP_FEATURES,
+    PERSONAL_FEATURES,
     TONGUE_FEATURES,
     lip_vector,
     tongue_vector,
@@ -38,7 +38,7 @@ def two_layers():
 
 
 def test_the_features_number_29_and_84():
-    assert (len(set(DIABETES_FEATURES)), len(set(LIP_FEATURES))) == (29, 84)
+    assert (len(set(PERSONAL_FEATURES + TONGUE_FEATURES)), len(set(LIP_FEATURES))) == (29, 84)
     assert [len(names) for names in LIP_FAMILIES.values()] == [24, 13, 47]
 
 

@@ -13,7 +13,7 @@ from ml.fissures.regimes import CLASSIFIERS, DETECTORS, Cell
 from ml.messages import Refusal
 from ml.nn.backbone import Backbone
 from ml.nn.cost import Cost, measure
-from ml.nn.loop import Method
+from ml.nn.schedule import Method
 from ml.nn.ssd import Ssd, multibox_loss
 from ml.nn.tonguenet import TongueNet
 from ml.nn.weights import VGG_16, weights_file

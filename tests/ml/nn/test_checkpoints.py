@@ -4,7 +4,8 @@ from torch import nn
 from torch.nn import functional
 
 from ml.nn.canvases import Deck
-from ml.nn.loop import Method, Schedule, Validation, optimize
+from ml.nn.loop import Validation, optimize
+from ml.nn.schedule import Method, Schedule
 from ml.progress import Silent
 from ml.resuming import resumable
 from tests.ml.nn.keepers import FolderKeeper, Killed

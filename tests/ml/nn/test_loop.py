@@ -5,7 +5,8 @@ from torch import nn
 from ml.messages import Diverged, Refusal
 from ml.nn import loop
 from ml.nn.device import choose_device
-from ml.nn.loop import Schedule, optimize
+from ml.nn.loop import optimize
+from ml.nn.schedule import Schedule
 
 SCHEDULE = Schedule(steps=200, batch=6, rate=0.1, backbone_rate=0.0, weight_decay=0.0)
 

@@ -52,15 +52,23 @@ def patients():
 
 
 @pytest.fixture
-def run(tmp_path_factory):
-    def finish(protocol, entries, options=REDS, use=None):
+def start(tmp_path_factory):
+    def begin(protocol, entries, options=REDS, use=None):
         color = Target("body_color", Kind.CHOICE, options, ordered=True, within="tongue_mask")
         questions = (Target("tongue_mask", Kind.MASK), COATING, color)
         manifest = Manifest("drawn", "0", questions, ("diabetes", "sex", *NUMBERS), NUMBERS)
         folder = tmp_path_factory.mktemp("dataset")
         write_dataset(folder, manifest, entries)
         request = Request(without_default(find_protocol(protocol)), use or {}, Budget.QUICK)
-        work, store = Run(folder, request), {}
+        return Run(folder, request)
+
+    return begin
+
+
+@pytest.fixture
+def run(start):
+    def finish(*arguments, **options):
+        work, store = start(*arguments, **options), {}
         for name, unit in work.units.items():
             needed = {need: store[need] for need in unit.needs}
             store[name] = work.perform(unit, needed.__getitem__, "cpu", Silent()).to_bytes()
@@ -82,17 +90,30 @@ def relabeled(entry, **labels):
     return replace(entry, labels=entry.labels | labels)
 
 
-def test_color_kmeans_finds_three_reds_though_the_options_run_from_dark_to_light(run):
-    names = dict(zip(REDS, "cba", strict=True))
-    entries = [
-        relabeled(e, body_color=Choice(names[e.labels["body_color"].option])) for e in patients()
-    ]
-    outcome = run("color-kmeans", entries, options=tuple("abc"))
+def lettered(letters):
+    """The reds, from light to dark, under names that tell nothing."""
+    names = {Choice(red): Choice(letter) for red, letter in zip(REDS, letters, strict=True)}
+    return [relabeled(e, body_color=names[e.labels["body_color"]]) for e in patients()]
 
+
+def test_color_kmeans_finds_three_reds_though_the_options_run_from_dark_to_light(run):
+    outcome = run("color-kmeans", lettered("cba"), options=tuple("abc"))
     assert len(accuracies(outcome)) == 10
     assert accuracies(outcome)["identifiers-linear"] == outcome.final.metrics["accuracy"].value == 1
     assert outcome.roles == {"light_red": "c", "red": "b", "deep_red": "a"}
     assert [row[1].n for row in tables(outcome)["stage-2"]] == [20] * 4
+
+
+def test_color_kmeans_reads_the_lighter_end_from_the_training_side_alone(start):
+    work = start("color-kmeans", lettered("abc"), options=tuple("abc"))
+    measures = work.perform(work.units["measures-1"], None, "cpu", Silent())
+    scored, examples = work.cohort.folds[0].scored, work.cohort.development
+    light = next(row for row in scored if examples[row].label == Choice("a"))
+    # One held-out photo, dark enough to make its class the darkest on average.
+    measures.values["identifiers"][light, 0] = -10_000
+    done = work.perform(work.units["identifiers-1"], lambda _: measures.to_bytes(), "cpu", Silent())
+    answers = zip(scored, done.values["identifiers-linear.classes"], strict=True)
+    assert all(Choice("abc"[n]) == examples[row].label for row, n in answers if row != light)
 
 
 def test_diabetes_reports_each_gap_for_its_photo_and_never_looks_at_glucose(run):

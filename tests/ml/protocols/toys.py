@@ -7,9 +7,9 @@ import numpy as np
 
 from ml.answers import Kind
 from ml.evaluation.arms import Arm, choices
+from ml.evaluation.folds import Folding, pick
 from ml.messages import Diverged, Message
-from ml.protocols.folds import pick
-from ml.protocols.outline import Folding, Input, Plan, Protocol, Setting
+from ml.protocols.outline import Input, Plan, Protocol, Setting
 from ml.protocols.procedure import Findings, Procedure, Published
 from ml.protocols.units import Unit
 from ml.recipes.contract import Budget
@@ -69,8 +69,7 @@ class NearestColor(Procedure):
         return self.answer(bench, fold.train, fold.scored)
 
     def final(self, bench):
-        known = len(self.cohort.development)
-        return self.answer(bench, np.arange(known), np.arange(known, len(self.cohort.everyone)))
+        return self.answer(bench, self.cohort.final.train, self.cohort.final.scored)
 
     def answer(self, bench, train, scored):
         colors, options = bench.results["colors"]["colors"], self.cohort.target.options

@@ -59,6 +59,12 @@ def test_no_photo_of_a_held_out_patient_is_ever_learned_from(replayed):
         assert not set(known // 2) & set(held_out // 2)
 
 
+def test_five_seeds_score_every_patient_whichever_seed_is_first():
+    learner = Collector([str(row) for row in range(50)])
+    found = simulate(learner, Plan(seeds=5, labels=20, first_seed=3), Silent(), [Strategy.RANDOM])
+    assert found.curves[0].scores[-1].value == pytest.approx(0.5, abs=0.1)
+
+
 def test_the_real_learner_gains_from_reading_near_the_border(two_colors):
     both = (Strategy.RANDOM, Strategy.GLOSSA)
     found = simulate(two_colors(300), Plan(seeds=5, labels=60), Silent(), both)

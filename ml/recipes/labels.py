@@ -1,13 +1,36 @@
-"""Which options a recipe for choices gets to learn, and what it lacks."""
+"""The labels that a recipe gets to learn from. Those that teach nothing are refused."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ml.answers import Choice
+from ml.answers import Boxes, Choice, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example
 from ml.messages import Message, Refusal
 from ml.recipes.contract import Task
+
+
+def drawn_masks(task: Task) -> list[Mask]:
+    masks = [mask for example in task.train if (mask := example.label_as(Mask)).area]
+    if not masks:
+        raise Refusal(
+            'Every mask of "{key}" is empty, so there is nothing to learn. '
+            "Draw the region on some photos first.",
+            key=task.target.key,
+        )
+    return masks
+
+
+def count_boxes(key: str, examples: Sequence[Example]) -> list[int]:
+    """By photo. Refuses where there are none at all."""
+    counts = [len(example.label_as(Boxes).boxes) for example in examples]
+    if not any(counts):
+        raise Refusal(
+            'No photo has a box for "{key}", so there is nothing to learn. '
+            "Label some photos that show one first.",
+            key=key,
+        )
+    return counts
 
 
 def count_options(target: Target, examples: Sequence[Example]) -> dict[str, int]:

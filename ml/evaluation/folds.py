@@ -1,5 +1,6 @@
 """Folds that keep each patient on one side, with every class spread evenly."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -8,12 +9,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ml.answers import Boxes, Choice
-from ml.dataset.samples import Example
-from ml.protocols.outline import Folding
+from ml.dataset.samples import Example, Sample
 
 Indices = NDArray[np.intp]
 T = TypeVar("T")
 MOST_DEALS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Folding:
+    """Cross-validation with `count` folds or, given a `share`, one split that scores that share."""
+
+    count: int = 1
+    repeats: int = 1
+    share: float | None = None
+
+    @property
+    def fewest_patients(self) -> int:
+        """How many patients a class needs to be both learned and scored every time."""
+        return math.ceil(1 / self.share) if self.share else self.count
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +44,14 @@ def pick(items: Sequence[T], indices: Indices) -> list[T]:
     return [items[index] for index in indices]
 
 
+def whose(sample: Sample) -> str:
+    """Who is learned from or held out as one: a patient, with those who share near-duplicates."""
+    return sample.group or sample.patient
+
+
 def draw_folds(examples: Sequence[Example], folding: Folding, seed: int) -> list[Fold]:
     """Also serves inside a fold: `Folding(3)` for inner folds, `Folding(share=0.2)` to validate."""
-    patients = [each.sample.group or each.sample.patient for each in examples]
+    patients = [whose(each.sample) for each in examples]
     return split_patients(patients, [_stratum(each) for each in examples], folding, seed)
 
 

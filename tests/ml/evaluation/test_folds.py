@@ -4,8 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ml.protocols.folds import split_patients
-from ml.protocols.outline import Folding
+from ml.evaluation.folds import Folding, split_patients
 
 photos = st.lists(st.tuples(st.integers(0, 30), st.sampled_from("abc")), min_size=1, max_size=80)
 
