@@ -212,7 +212,7 @@ class Migration(migrations.Migration):
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("choice", models.CharField(blank=True, max_length=50)),
-                ("sketch", models.JSONField(default=list)),
+                ("sketch", server.config.json_text.JSONText(default=list)),
                 ("answer", server.config.json_text.JSONText()),
                 (
                     "case",

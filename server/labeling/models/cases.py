@@ -112,7 +112,7 @@ class Label(Record):
     case = models.ForeignKey(Case, models.CASCADE, related_name="labels")
     # Choice and sketch (polygons that outline a mask or boxes) let lists leave the answer unread.
     choice = models.CharField(max_length=50, blank=True)
-    sketch = models.JSONField(default=list)
+    sketch = JSONText(default=list)
     answer = JSONText()
 
 
