@@ -3,11 +3,14 @@
 from collections.abc import Callable
 from typing import Any, Self
 
+_TITLED = "{keys}"
+
 
 class Message:
     """An English `str.format` template and its values. The template is also the translation key.
 
-    Values are text, numbers or other messages, so that a message can be stored as JSON.
+    Values are text, numbers or other messages, so that a message can be stored as JSON. The
+    value `cli` says how to follow the advice on the command line, and a screen leaves it out.
     """
 
     def __init__(self, template: str, /, **values: "str | float | Message") -> None:
@@ -19,7 +22,8 @@ class Message:
             name: value.render(translate) if isinstance(value, Message) else value
             for name, value in self.values.items()
         }
-        return translate(self.template).format(**values)
+        text = translate(self.template).format(**values)
+        return f"{text} On the command line: {values['cli']}" if "cli" in values else text
 
     def to_json(self) -> dict[str, Any]:
         values = {
@@ -58,3 +62,21 @@ class Diverged(Refusal):
 def term(name: str) -> Message:
     """A name that a study gave to something, which its own glossary may translate."""
     return Message(name.replace("{", "{{").replace("}", "}}"))
+
+
+def titled(key: str, *options: str) -> Message:
+    """A question or attribute, or some of its options: keys in a command, titles on a screen."""
+    return Message(_TITLED, keys=", ".join(options) or key, below=f"{key}." if options else "")
+
+
+def on_screen(message: Message, title: Callable[[str], str | None]) -> Message:
+    """Without `cli`, and with the titles that `title` finds for "KEY" and "KEY.OPTION"."""
+    values = {
+        name: on_screen(value, title) if isinstance(value, Message) else value
+        for name, value in message.values.items()
+        if name != "cli"
+    }
+    if message.template == _TITLED and "below" in values:
+        keys = str(values["keys"]).split(", ")
+        values["keys"] = ", ".join(title(f"{values['below']}{key}") or key for key in keys)
+    return Message(message.template, **values)
