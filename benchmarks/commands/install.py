@@ -15,7 +15,7 @@ from benchmarks.peer.processes import Tree, run, running
 STUDY = "study"
 GLOSSA = (sys.executable, "-m", "server.cli")
 # All else is left behind: what names a real installation, and what limits threads or bytecode.
-_KEPT = ("PATH", "HOME", "HF_ENDPOINT", "HF_HOME", "HF_HUB_OFFLINE", "GLOSSA_WEIGHTS")
+_KEPT = ("PATH", "HOME", "HF_ENDPOINT", "HF_HOME", "HF_HUB_OFFLINE", "GLOSSA_WEIGHTS", "PYTHONPATH")
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from django.conf import settings
 from django.utils import timezone
 
-from server.config.secret import write_private
+from server.config.drafts import write_private
 
 _AUTHORITY_LIFETIME = timedelta(days=3650)
 # Apple's devices refuse a server's certificate that lasts over 825 days.

@@ -23,6 +23,11 @@ def drafted(path: Path, draft_name: str) -> Iterator[Path]:
         _sync(path.parent, os.O_RDONLY)
 
 
+def write_private(path: Path, content: bytes) -> None:
+    with drafted(path, f"{path.name}.part") as draft:
+        draft.write_bytes(content)
+
+
 def _sync(path: Path, flags: int) -> None:
     descriptor = os.open(path, flags)
     try:

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from server.config.drafts import write_private
+
 
 def secret_key(data_dir: Path) -> str:
     path = data_dir / "secret-key"
@@ -12,11 +14,3 @@ def secret_key(data_dir: Path) -> str:
         if not path.exists():
             write_private(path, secrets.token_urlsafe(50).encode())
     return path.read_text(encoding="utf-8")
-
-
-def write_private(path: Path, content: bytes) -> None:
-    """The file is never half written, and never open to others."""
-    draft = path.with_suffix(".new")
-    draft.touch(mode=0o600)
-    draft.write_bytes(content)
-    draft.replace(path)

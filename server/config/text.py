@@ -1,4 +1,8 @@
-"""Text files, which do not state their encoding."""
+"""Text files, which do not state their encoding.
+
+A table with one accent or one Chinese name fits both Windows-1252 and GBK. No detector tells
+these apart, or says that it cannot, so that one doubt is settled here, by a refusal if need be.
+"""
 
 import re
 
