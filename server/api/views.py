@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import URLPattern, converters, path, register_converter
 from django.utils.cache import add_never_cache_headers
 from rest_framework import exceptions, status
+from rest_framework.authentication import SessionAuthentication
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -16,8 +18,9 @@ from ml.messages import Message
 from server.accounts.models import User
 from server.audit.models import Thing, audit, audited
 from server.audit.views import audit_view
-from server.config.language import say
+from server.config.language import say, using_titles
 from server.config.prepared import prepared
+from server.datasets.provenance import names_of
 from server.studies.models import READERS, Member, Question, Role, Study
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
@@ -73,6 +76,15 @@ class StudyView(View):
     study: Study
     # For a POST that only works something out.
     changes_nothing = False
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with using_titles(self._titles):
+            return super().dispatch(request, *args, **kwargs)
+
+    def _titles(self) -> dict[str, dict[str, str]]:
+        """A person at a screen knows questions by their titles, and a script by their keys."""
+        at_screen = isinstance(self.request.successful_authenticator, SessionAuthentication)
+        return names_of(self.study) if at_screen else {}
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)

@@ -106,7 +106,8 @@ def store(outcomes: Sequence[tuple[Case, Consensus]]) -> None:
         case.wanted, case.votes = consensus.wanted, len(consensus.voters)
         sent_back = case.round > 1 and consensus.status == Status.PENDING
         case.priority = URGENT if sent_back else consensus.priority
-        save(case, "adjudication", "label", "status", "wanted", "votes", "priority")
+        case.voters = "," + "".join(f"{voter.seat.reader_id}," for voter in consensus.voters)
+        save(case, "adjudication", "label", "status", "wanted", "votes", "voters", "priority")
 
 
 @prepared

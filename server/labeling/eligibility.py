@@ -6,7 +6,9 @@ from datetime import datetime
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Concat, StrIndex
+from django.db.models.lookups import GreaterThan
 from django.utils import timezone
 
 from server.config.prepared import prepared
@@ -53,7 +55,11 @@ class Eligibility:
             .exclude(kind=Seat.Kind.REPEAT)
             .filter(Q(revision__gt=0) | Q(skipped=True) | Q(lease_until__gt=self.now))
         )
-        return self.consented().exclude(Exists(dealt_with))
+        # The votes say nothing that the seats do not, but cost far less to look at, which counts
+        # for a reader who is thousands of photos ahead of the others.
+        own_vote = Concat(Value(","), self.reader, Value(","), output_field=TextField())
+        unvoted = self.consented().exclude(GreaterThan(StrIndex("voters", own_vote), 0))
+        return unvoted.exclude(Exists(dealt_with))
 
     def showable(self) -> Q:
         """The condition that a case's picture can be made: any mask that bounds it exists.

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from server.audit.models import audit
 from server.labeling import seats
 from server.labeling.eligibility import Desk, Eligibility, prepared_for_readers
-from server.labeling.models import Assignment, Case, CaseQuerySet, Seat, Status
+from server.labeling.models import Assignment, Case, CaseQuerySet, Seat
 from server.studies.models import Question
 
 # A photo comes back only after this many others, so that the reader judges and does not recall.
@@ -57,7 +57,7 @@ def _repeatable(desk: Eligibility) -> CaseQuerySet:
 
 def _unseen_references(desk: Eligibility) -> CaseQuerySet:
     seen = Seat.objects.filter(case=OuterRef("pk"), reader=desk.reader)
-    references = desk.consented().filter(reference=True, status=Status.FINAL, wanted=0)
+    references = desk.consented().filter(reference=True, label__isnull=False, wanted=0)
     return references.exclude(Exists(seen))
 
 

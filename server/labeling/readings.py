@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from ml import answers
 from ml.answers import Answer, CannotAssess, Choice
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.audit.models import audit
 from server.config.prepared import Update, prepared, prepared_update
 from server.config.statements import insert, save
@@ -54,19 +54,19 @@ def submit(member: Member, assignment: Assignment, replies: Sequence[Reply]) -> 
             raise Refusal(
                 "{key} is closed to you on this photo: its readings were revealed, or you no "
                 "longer answer it.",
-                key=reply.question,
+                key=titled(reply.question),
             )
         if seat.revision and seat.asked_again:
             raise Refusal(
                 "{key} was sent back to you on this photo. Answer it there: this answer stays as "
                 "it is.",
-                key=reply.question,
+                key=titled(reply.question),
             )
         if reply.revision != seat.revision:
             raise Conflict(
                 "You answered {key} on this photo in another window. Look at that answer, then "
                 "send this one as a correction if you still want it.",
-                key=reply.question,
+                key=titled(reply.question),
             )
         fresh.append(_next_reading(seat, reply.answer, seconds=reply.seconds))
     if fresh:

@@ -46,6 +46,13 @@ class Patient(models.Model):
     objects = PatientQuerySet.as_manager()
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["study", "site"],
+                condition=models.Q(external=True),
+                name="external_patients",
+            )
+        ]
         constraints = [
             models.UniqueConstraint(fields=["study", "code"], name="patient_code_once"),
             models.CheckConstraint(
