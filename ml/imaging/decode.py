@@ -19,10 +19,14 @@ _EXIF_UNCALIBRATED = 0xFFFF
 
 @dataclass(frozen=True, slots=True)
 class Shot:
-    """`camera` is the make and model that the file names, or empty."""
+    """`picture` is upright sRGB. `camera` is the make and model that the file names, or empty."""
 
-    pixels: NDArray[np.uint8]
+    picture: Image.Image
     camera: str
+
+    @property
+    def pixels(self) -> NDArray[np.uint8]:
+        return np.array(self.picture)
 
 
 def decode_photo(data: bytes) -> NDArray[np.uint8]:
@@ -31,7 +35,7 @@ def decode_photo(data: bytes) -> NDArray[np.uint8]:
     A file that says nothing of its colors is taken as sRGB. Transparent parts become black.
     A refusal names the cause; the caller knows the file's name.
     """
-    return _in_srgb(_open(data))
+    return np.array(_in_srgb(_open(data)))
 
 
 def decode_shot(data: bytes) -> Shot:
@@ -41,7 +45,10 @@ def decode_shot(data: bytes) -> Shot:
     make, model = (_words(exif.get(tag)) for tag in (ExifTags.Base.Make, ExifTags.Base.Model))
     # Many models repeat their maker, as "NIKON D750" does "NIKON CORPORATION".
     repeats = [word.casefold() for word in make[:1]] == [word.casefold() for word in model[:1]]
-    return Shot(_in_srgb(picture), " ".join(model if repeats else make + model))
+    bare = _in_srgb(picture)
+    # Pillow would write a comment or a profile from there into each file that it saves.
+    bare.info = {}
+    return Shot(bare, " ".join(model if repeats else make + model))
 
 
 def _words(tag: object) -> list[str]:
@@ -57,12 +64,11 @@ def _open(data: bytes) -> Image.Image:
     return open_upright(data)
 
 
-def _in_srgb(picture: Image.Image) -> NDArray[np.uint8]:
+def _in_srgb(picture: Image.Image) -> Image.Image:
     if profile := picture.info.get("icc_profile"):
-        return np.array(_convert_by_profile(_opaque_8_bit(picture), profile))
-    pixels = np.array(_in_mode(_opaque_8_bit(picture), "RGB"))
-    space = _named_space(picture)
-    return space.to_srgb(pixels) if space else pixels
+        return _convert_by_profile(_opaque_8_bit(picture), profile)
+    rgb, space = _in_mode(_opaque_8_bit(picture), "RGB"), _named_space(picture)
+    return Image.fromarray(space.to_srgb(np.array(rgb))) if space else rgb
 
 
 def _in_mode(picture: Image.Image, mode: str) -> Image.Image:

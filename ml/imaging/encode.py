@@ -6,20 +6,35 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+Pixels = NDArray[np.uint8] | Image.Image
+"""(height, width, 3) values, or a picture that has no metadata, such as a `Shot`'s."""
 
-def encode_jpeg(pixels: NDArray[np.uint8], longest: int | None = None, quality: int = 92) -> bytes:
-    """Encode (height, width, 3) pixels, shrunk so that no side passes `longest`, never enlarged."""
-    picture = Image.fromarray(pixels)
-    if longest is not None:
-        picture.thumbnail((longest, longest), Image.Resampling.LANCZOS)
+
+def shrunk(
+    pixels: Pixels,
+    longest: int | None,
+    resampling: Image.Resampling = Image.Resampling.LANCZOS,
+    reducing_gap: float = 2,
+) -> Image.Image:
+    """As Pillow's `thumbnail`, but it changes nothing and copies nothing needlessly."""
+    picture = pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)
+    if longest is None or (side := max(picture.size)) <= longest:
+        return picture
+    width, height = (max(1, round(each * longest / side)) for each in picture.size)
+    return picture.resize((width, height), resampling, reducing_gap=reducing_gap)
+
+
+def encode_jpeg(pixels: Pixels, longest: int | None = None, quality: int = 92) -> bytes:
+    """Shrunk so that no side passes `longest`, and never enlarged."""
+    picture = shrunk(pixels, longest)
     file = io.BytesIO()
     # Color is the signal, so it keeps the full resolution.
     picture.save(file, "JPEG", quality=quality, subsampling="4:4:4")
     return file.getvalue()
 
 
-def encode_png(pixels: NDArray[np.uint8]) -> bytes:
+def encode_png(pixels: Pixels) -> bytes:
     """Encode without loss, favoring speed over size."""
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    shrunk(pixels, None).save(file, "PNG", compress_level=1)
     return file.getvalue()

@@ -60,7 +60,7 @@ class Signature:
         weakest = np.argsort(np.abs(_banded(self.views[:1])[0]), axis=0)[:_DOUBTFUL_BITS]
         flips = np.array(list(product((0, 1), repeat=_DOUBTFUL_BITS))) @ (1 << weakest)
         near = np.array(self.keys) ^ flips
-        return [int(key) for key in np.union1d(_keys(self.views), near)]
+        return list({*_keys(self.views).tolist(), *near.ravel().tolist()})
 
     def similarities(self, stored: list[bytes]) -> list[float]:
         """The correlation of each stored photo with the view that fits it best."""

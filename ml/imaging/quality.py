@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ml.imaging.encode import Pixels, shrunk
+
 # Every photo is judged at this size, so that a limit means the same for every camera.
 SIDE = 256
 # benchmarks/intake/flags.py shows how far these lie from ordinary photos.
@@ -17,7 +19,6 @@ LEAST_FLESH = 0.05
 
 _FEWEST_FLESH_PIXELS = 50
 _WHITE = 240
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 class Fault(StrEnum):
@@ -52,22 +53,21 @@ class Quality:
         return [fault for fault, present in found.items() if present]
 
 
-def shrink(pixels: NDArray[np.uint8]) -> Image.Image:
+def shrink(pixels: Pixels) -> Image.Image:
     """The picture that quality and likeness are worked out from."""
-    picture = Image.fromarray(pixels)
-    picture.thumbnail((SIDE, SIDE), Image.Resampling.BOX)
-    return picture
+    return shrunk(pixels, SIDE, Image.Resampling.BOX)
 
 
 def measure_quality(small: Image.Image) -> Quality:
     """`small` comes from `shrink`."""
-    pixels = np.asarray(small, np.float32)
-    red, green, blue = np.moveaxis(pixels, 2, 0)
+    red, green, blue = (np.asarray(band, np.float32) for band in small.split())
     flesh = red > 1.1 * np.minimum(green, blue) + 3
     flesh &= (red > green) & (red > 0.85 * blue)
     lit = red[flesh] if flesh.sum() >= _FEWEST_FLESH_PIXELS else red
     top, left = small.height // 4, small.width // 4
-    middle = pixels[top : small.height - top, left : small.width - left] @ _LUMA
+    middle = np.asarray(
+        small.crop((left, top, small.width - left, small.height - top)).convert("F")
+    )
     return Quality(
         sharpness=_sharpness(middle),
         brightness=float(np.percentile(lit, 90)),

@@ -10,7 +10,7 @@ from django.apps import apps
 from server.config.file_names import hash_in
 from server.patients.models import ConsentForm
 from server.photos.models import Photo
-from server.photos.pictures import LONGEST_SIDE, ORIGINAL
+from server.photos.pictures import FILES, ORIGINAL
 from server.registry.models import Checkpoint, ModelFile
 
 SECONDS_TO_STORE_A_FORM = 30
@@ -61,9 +61,8 @@ class Inventory:
 def _named() -> Iterator[Named]:
     for photo in Photo.objects.order_by("pk").iterator():
         owner = f"photo {photo.pk}"
-        yield Named(photo.file(ORIGINAL), owner, photo.sha256)
-        for picture in (f"{size}.jpg" for size in LONGEST_SIDE):
-            yield Named(photo.file(picture), owner, photo.picture_hashes.get(picture))
+        hashes = {ORIGINAL: photo.sha256, **photo.picture_hashes}
+        yield from (Named(photo.file(name), owner, hashes.get(name)) for name in FILES)
     # A training does without a checkpoint that is gone.
     tables = [t for t in apps.get_models() if hasattr(t, "stored") and t is not Checkpoint]
     for table in tables:

@@ -2,12 +2,16 @@
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import OuterRef, Subquery
 
 from ml.dataset.manifest import Manifest
 from server.accounts.models import User
@@ -20,7 +24,7 @@ from server.datasets.targets import (
     Subject,
     as_target,
     bounding_mask,
-    labeled_photos,
+    held_photos,
     pretraining_photos,
 )
 from server.devices.corrections import corrections_of
@@ -30,7 +34,8 @@ from server.photos.duplicates import patient_groups
 from server.studies.criteria import CriterionSerializer
 from server.studies.models import Attribute, Question, Study
 
-BATCH = 2000
+BATCH = 500
+MOST_BYTES_IN_MEMORY = 2**20
 
 
 class Row(NamedTuple):
@@ -44,15 +49,21 @@ class Row(NamedTuple):
     labels: dict[str, int]
 
 
-def freeze(subject: Subject, by: User | None, also: Iterable[Question] = ()) -> Dataset:
+def freeze(
+    subject: Subject,
+    by: User | None,
+    also: Iterable[Question] = (),
+    sparse: Collection[Question] = (),
+) -> Dataset:
     """The subject's final labels as they stand now, with those of `also` on the same photos.
 
+    Photos outside the test split that have a label for a `sparse` question are held as well.
     The same content and criteria give the same dataset.
     """
     study = subject.study
     census = take_census(subject)
     check_labeled(subject, census)
-    held = dict.fromkeys([subject, bounding_mask(subject), *also])
+    held = dict.fromkeys([subject, bounding_mask(subject), *also, *sparse])
     questions = [question for question in held if isinstance(question, Question)]
     attributes = list(study.attributes.all())
     manifest = Manifest(
@@ -63,85 +74,106 @@ def freeze(subject: Subject, by: User | None, also: Iterable[Question] = ()) -> 
         numeric=tuple(a.key for a in attributes if a.type == Attribute.Type.NUMBER),
         notes={"target": subject.key, "synthetic": study.synthetic},
     )
-    rows = current_rows(subject, questions)
-    fingerprint = _fingerprint(study, manifest, rows)
-    if same := study.datasets.filter(fingerprint=fingerprint).first():
-        return same
-    manifest = replace(manifest, provenance=provenance_of(subject, questions))
-    return _store(study, subject.key, manifest, fingerprint, rows, census.to_json(), by)
+    criteria = CriterionSerializer(criteria_of(study), many=True).data
+    rows = _checked_rows(subject, questions, sparse)
+    with _set_aside([manifest.to_json(), criteria], rows) as draft:
+        if same := study.datasets.filter(fingerprint=draft.fingerprint).first():
+            return same
+        manifest = replace(manifest, provenance=provenance_of(subject, questions, sparse))
+        return _store(study, subject.key, manifest, draft, census.to_json(), by)
 
 
 def freeze_for_pretraining(study: Study, most: int, by: User | None) -> Dataset:
     """Where there are more photos than `most`, their checksums draw the lot."""
     photos = pretraining_photos(study).order_by("sha256")[:most]
-    found = list(photos.values_list("sha256", "pk", "patient", "patient__split", "patient__site"))
-    rows = [Row(pk, who, "", split, site, {}, None, {}) for _, pk, who, split, site in found]
-    fingerprint = hashlib.sha256(json.dumps([study.key, found]).encode()).hexdigest()
-    return _store(study, NO_TARGET, Manifest(study.key, "", ()), fingerprint, rows, {}, by)
+    found = photos.values_list("sha256", "pk", "patient", "patient__split", "patient__site")
+    rows = (
+        (sha256, Row(pk, patient, "", split, site, {}, None, {}))
+        for sha256, pk, patient, split, site in found.iterator()
+    )
+    with _set_aside(study.key, rows) as draft:
+        return _store(study, NO_TARGET, Manifest(study.key, "", ()), draft, {}, by)
+
+
+@dataclass(frozen=True, slots=True)
+class _Draft:
+    fingerprint: str
+    splits: Counter[str]
+    rows: Iterator[Row]
+
+
+@contextmanager
+def _set_aside(head: object, rows: Iterable[tuple[str, Row]]) -> Iterator[_Draft]:
+    """The rows wait on disk until their fingerprint says whether the dataset is a new one."""
+    digest = hashlib.sha256(json.dumps(head, sort_keys=True).encode())
+    splits: Counter[str] = Counter()
+    with SpooledTemporaryFile(MOST_BYTES_IN_MEMORY) as file:
+        for checksum, row in rows:
+            file.write(line := json.dumps(row, sort_keys=True).encode() + b"\n")
+            digest.update(checksum.encode() + line)
+            splits[row.split] += 1
+        file.seek(0)
+        yield _Draft(digest.hexdigest(), splits, (Row(*json.loads(line)) for line in file))
 
 
 def _store(
     study: Study,
     target: str,
     manifest: Manifest,
-    fingerprint: str,
-    rows: list[Row],
+    draft: _Draft,
     census: dict[str, Any],
     by: User | None,
 ) -> Dataset:
     with transaction.atomic():
         dataset, is_new = study.datasets.get_or_create(
-            fingerprint=fingerprint,
+            fingerprint=draft.fingerprint,
             defaults={
                 "target": target,
-                "stored_manifest": replace(manifest, fingerprint=fingerprint).to_json(),
-                "photos": len(rows),
-                "test_photos": sum(row.split == Split.TEST for row in rows),
+                "stored_manifest": replace(manifest, fingerprint=draft.fingerprint).to_json(),
+                "photos": draft.splits.total(),
+                "test_photos": draft.splits[Split.TEST],
                 "census": census,
                 "created_by": by,
             },
         )
         if is_new:
-            for start in range(0, len(rows), BATCH):
-                batch = rows[start : start + BATCH]
+            while batch := list(islice(draft.rows, BATCH)):
                 Item.objects.bulk_create(Item(dataset=dataset, **row._asdict()) for row in batch)
             audit(study.pk, by, "dataset.freeze", dataset=dataset.pk)
     return dataset
 
 
-def current_rows(subject: Subject, questions: Iterable[Question]) -> list[Row]:
+def current_rows(
+    subject: Subject, questions: Iterable[Question], sparse: Collection[Question] = ()
+) -> list[Row]:
     """What a dataset would hold now. Reads ids alone, never an answer or a picture."""
-    labels: dict[int, dict[str, int]] = defaultdict(dict)
-    for question in questions:
-        final = Case.objects.filter(question=question, label__isnull=False)
-        for photo_id, label_id in final.values_list("photo_id", "label_id").iterator():
-            labels[photo_id][question.key] = label_id
+    return [row for _, row in _checked_rows(subject, questions, sparse)]
 
+
+def _checked_rows(
+    subject: Subject, questions: Iterable[Question], sparse: Collection[Question]
+) -> Iterator[tuple[str, Row]]:
+    """Each with its photo's checksum. One query gives them, so they are of one moment."""
     groups, corrections = patient_groups(subject.study_id), corrections_of(subject.study)
-    rows = []
-    photos = labeled_photos(subject).order_by("pk")
-    for pk, device, patient, split, site, attributes in photos.values_list(
-        "pk", "device", "patient", "patient__split", "patient__site", "patient__attributes"
-    ).iterator():
-        # A label that became final between the two queries waits for the next dataset.
-        if isinstance(subject, Attribute) or subject.key in labels[pk]:
-            values = {key: plain(value) for key, value in attributes.items()}
-            group, correction = str(groups.get(patient, "")), corrections.get(device)
-            rows.append(Row(pk, patient, group, split, site, values, correction, labels[pk]))
-    return rows
+    own = Case.objects.filter(photo=OuterRef("pk"))
+    final = {q.key: Subquery(own.filter(question=q).values("label")) for q in (*questions, *sparse)}
+    found = (
+        held_photos(subject, sparse)
+        .order_by("pk")
+        .values_list(
+            *("sha256", "pk", "device", "patient"),
+            *("patient__split", "patient__site", "patient__attributes", *final.values()),
+        )
+    )
+    for sha256, pk, device, patient, split, site, attributes, *ids in found.iterator():
+        values = {key: plain(value) for key, value in attributes.items()}
+        labels = {key: label for key, label in zip(final, ids, strict=True) if label}
+        group, correction = str(groups.get(patient, "")), corrections.get(device)
+        yield sha256, Row(pk, patient, group, split, site, values, correction, labels)
 
 
 def stored_rows(dataset: Dataset) -> list[Row]:
     return list(map(Row._make, dataset.items.values_list(*Row._fields).iterator()))
-
-
-def _fingerprint(study: Study, manifest: Manifest, rows: list[Row]) -> str:
-    criteria = CriterionSerializer(criteria_of(study), many=True).data
-    digest = hashlib.sha256(json.dumps([manifest.to_json(), criteria], sort_keys=True).encode())
-    checksums = dict(study.photos.values_list("pk", "sha256").iterator())
-    for row in rows:
-        digest.update(json.dumps([checksums.get(row.photo_id), *row], sort_keys=True).encode())
-    return digest.hexdigest()
 
 
 def plain(value: str | float) -> str | float:

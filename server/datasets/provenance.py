@@ -1,7 +1,7 @@
 """What a paper must say of a dataset: who was left out and why, and where its labels came from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from django.db.models import Case as Switch
 from django.db.models import Count, Exists, OuterRef, Q, Value, When
@@ -13,9 +13,10 @@ from ml.messages import Message, term
 from server.datasets.census import Census, Flow
 from server.datasets.eligibility import criteria_of, is_eligible, lacks, tally
 from server.datasets.models import Dataset
-from server.datasets.targets import Subject, is_blind, labeled_photos, learnable, option_of
+from server.datasets.targets import Subject, held_photos, is_blind, learnable, option_of, teaches
 from server.labeling.models import Adjudication, Reading, Status
 from server.patients.models import Purpose, consents
+from server.photos.models import PhotoQuerySet
 from server.studies.models import Attribute, Criterion, Member, Question, Study
 
 NO_CONSENT = Message("Without consent to train")
@@ -25,10 +26,13 @@ NOT_FINAL = Message("Without a final label")
 _Reason = tuple[Message, Q | Exists]
 
 
-def provenance_of(subject: Subject, questions: Iterable[Question]) -> Provenance:
+def provenance_of(
+    subject: Subject, questions: Iterable[Question], sparse: Collection[Question] = ()
+) -> Provenance:
     """As things stand now. The readers' agreement takes long, and is left to whoever needs it."""
-    labeling = {question.key: _labeling(question, subject) for question in questions}
-    return Provenance(_flow(subject), labeling, names_of(subject.study))
+    held = held_photos(subject, sparse)
+    labeling = {question.key: _labeling(question, held) for question in questions}
+    return Provenance(_flow(subject, sparse), labeling, names_of(subject.study))
 
 
 def names_of(study: Study) -> dict[str, dict[str, str]]:
@@ -64,14 +68,15 @@ def roughly_left_out(flow: Flow) -> list[tuple[Message, int]]:
     return [(NO_CONSENT, flow.no_consent), *ineligible, (NOT_FINAL, flow.not_final)]
 
 
-def _flow(subject: Subject) -> tuple[LeftOut, ...]:
+def _flow(subject: Subject, sparse: Collection[Question]) -> tuple[LeftOut, ...]:
     """A photo counts under the first reason that fits it, and a patient with their last photo."""
     study = subject.study
     always = [(NO_CONSENT, ~consents(Purpose.TRAIN, "patient__")), *_unmet_criteria(study)]
+    kept = teaches(sparse) if sparse else Q()
     reasons = [
         *always,
         (Message("Excluded by the coordinator, or held back as a duplicate"), Q(withheld=True)),
-        *_unlabeled(subject),
+        *((reason, Q(applies) & ~kept) for reason, applies in _unlabeled(subject)),
     ]
     first_reason = Switch(
         *(When(applies, then=Value(place)) for place, (_, applies) in enumerate(reasons)),
@@ -128,7 +133,7 @@ def _unlabeled(subject: Subject) -> list[_Reason]:
     return [(reason, Exists(cases.filter(status__in=statuses))) for reason, statuses in reasons]
 
 
-def _labeling(question: Question, subject: Subject) -> Labeling:
+def _labeling(question: Question, held: PhotoQuerySet) -> Labeling:
     """Readings that came in a file count as imported: nobody knows whether they were blind."""
     brought = Reading.objects.voting().filter(seat__case=OuterRef("pk"), imported=True)
     rulings = [Adjudication.Action.PICK, Adjudication.Action.EDIT]
@@ -138,7 +143,7 @@ def _labeling(question: Question, subject: Subject) -> Labeling:
         When(Exists(brought), then=Value("imported")),
         default=Value("read"),
     )
-    final = question.cases.filter(label__isnull=False, photo__in=labeled_photos(subject))
+    final = question.cases.filter(label__isnull=False, photo__in=held)
     ends = question.cases.filter(photo__in=learnable(question.study)).aggregate(
         disputed=Count("pk", filter=Q(status=Status.DISPUTED)),
         not_assessable=Count("pk", filter=Q(status=Status.NOT_ASSESSABLE)),

@@ -1,6 +1,8 @@
 """What a model can learn to answer: a question, or a patient attribute taken as a choice."""
 
-from django.db.models import F
+from collections.abc import Collection
+
+from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.expressions import Combinable
 from django.db.models.lookups import IsNull
 
@@ -10,6 +12,7 @@ from ml.messages import Refusal
 from ml.recipes.table import NEED_BOXES
 from server.datasets.eligibility import criteria_of, is_eligible, text_of
 from server.labeling.blinding import hidden_from
+from server.labeling.models import Case
 from server.patients.models import Purpose, Split
 from server.photos.models import PhotoQuerySet
 from server.studies.models import Attribute, Member, Question, Study
@@ -65,6 +68,20 @@ def labeled_photos(subject: Subject) -> PhotoQuerySet:
     if isinstance(subject, Question):
         return photos.filter(cases__question=subject, cases__label__isnull=False)
     return photos.filter(IsNull(option_of(subject), False))
+
+
+def held_photos(subject: Subject, sparse: Collection[Question] = ()) -> PhotoQuerySet:
+    """The labeled photos, and those that have a label only for a `sparse` question."""
+    labeled = labeled_photos(subject)
+    if not sparse:
+        return labeled
+    return learnable(subject.study).filter(Q(pk__in=labeled.values("pk")) | teaches(sparse))
+
+
+def teaches(questions: Collection[Question]) -> Q:
+    """The condition that a photo is no test photo, and has a final label for one of these."""
+    final = Case.objects.filter(photo=OuterRef("pk"), question__in=questions, label__isnull=False)
+    return Q(Exists(final)) & ~Q(patient__split=Split.TEST)
 
 
 def pretraining_photos(study: Study) -> PhotoQuerySet:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
 
-from django.db import transaction
-
-from ml.answers import Answer
+from ml.answers import Answer, to_json
 from ml.messages import Message, Refusal
+from server.accounts.models import User
 from server.audit.models import audit
 from server.exchange.claims import Claim, Standing, Wanted
 from server.exchange.formats import READERS, recognize
@@ -19,10 +20,14 @@ from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
 from server.exchange.tables import located
 from server.labeling.blinding import hidden_from
-from server.labeling.imported import import_final, import_reading, reader_named
+from server.labeling.checks import check_answer
+from server.labeling.imported import Batch, importing, reader_named
 from server.labeling.models import Case
 from server.labeling.proposals import proposable, propose
 from server.studies.models import Question
+
+# They go in as one transaction, for which readers on SQLite wait.
+LABELS_AT_ONCE = 36
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,30 +126,35 @@ def _standing(plan: Plan, claims: list[Claim]) -> Standing:
     )
 
 
+class _Label(NamedTuple):
+    """What one reader says to one question on one photo, perhaps in several places."""
+
+    photo: Known
+    claims: list[Claim]
+
+
 class _Labeling:
     def __init__(self, importer: Importer, standing: Standing, report: Report) -> None:
         self.importer, self.standing, self.report = importer, standing, report
-        self._changed: list[int] = []
+        self._readers: dict[str, User] = {}
 
     def take(self, claims: list[Claim]) -> None:
-        groups = self._by_case(claims)
-        try:
-            for done, ((photo, group), answering) in enumerate(work_ahead(_answer, groups)):
-                step = Message("Label {number} of {count}", number=done + 1, count=len(groups))
-                self.importer.progress.advance(done / len(groups), step)
+        labels = self._by_case(claims)
+        answering = work_ahead(_answer, labels)
+        for done in range(0, len(labels), LABELS_AT_ONCE):
+            step = Message("Label {number} of {count}", number=done + 1, count=len(labels))
+            self.importer.progress.advance(done / len(labels), step)
+            answered = []
+            for label, answer in islice(answering, LABELS_AT_ONCE):
                 try:
-                    verdict, remark = self._store(photo.id, group[0], answering.result())
-                    self._record(group, verdict, remark or _scaling(group[0], photo))
+                    answered.append((label, answer.result()))
                 except Refusal as refusal:
-                    self._record(group, Verdict.REFUSED, refusal.message)
-        finally:
-            if self._changed:
-                study, by = self.importer.study, self.importer.user
-                audit(study.pk, by, "labels.import", standing=self.standing, cases=self._changed)
+                    self._record(label.claims, Verdict.REFUSED, refusal.message)
+            self._store_all(answered)
 
-    def _by_case(self, claims: list[Claim]) -> list[tuple[Known, list[Claim]]]:
-        """Each photo with the claims that one reader makes on one of its questions."""
-        finder = PhotoFinder(self.importer, [claim.photo for claim in claims])
+    def _by_case(self, claims: list[Claim]) -> list[_Label]:
+        """By photo, so that a case's readings mostly go in together and are fused once."""
+        finder = PhotoFinder(self.importer, claims)
         groups: dict[tuple[Known, int, str], list[Claim]] = defaultdict(list)
         for claim in claims:
             try:
@@ -154,35 +164,67 @@ class _Labeling:
                 self._record(
                     [claim], Verdict.REFUSED, located(claim.place, refusal.message).message
                 )
-        return [(photo, group) for (photo, _, _), group in groups.items()]
+        labels = (_Label(photo, group) for (photo, _, _), group in groups.items())
+        return sorted(labels, key=lambda label: label.photo.id)
 
-    def _store(self, photo_id: int, claim: Claim, answer: Answer) -> tuple[Verdict, Message | None]:
-        cases = Case.objects.filter(photo_id=photo_id, question=claim.question)
-        if self.standing is Standing.PROPOSALS and not cases.filter(proposable()).exists():
-            return Verdict.SKIPPED, Message("Test patients get no proposal.")
-        case_id = cases.values_list("pk", flat=True).get()
-        hidden = self.importer.blind and cases.filter(hidden_from(self.importer.member)).exists()
+    def _store_all(self, answered: list[tuple[_Label, Answer]]) -> None:
+        study, by = self.importer.study, self.importer.user
+        asked = Case.objects.filter(
+            photo__in={label.photo.id for label, _ in answered},
+            question__in={label.claims[0].question for label, _ in answered},
+        )
+        with importing(asked) as batch:
+            cases = {(case.photo_id, case.question_id): case for case in batch.cases}
+            hidden = set(asked.filter(hidden_from(self.importer.member)).only("pk"))
+            proposing = self.standing is Standing.PROPOSALS
+            barred = set(asked.exclude(proposable()).only("pk") if proposing else ())
+            changed = set()
+            for (photo, claims), answer in answered:
+                case = cases.get((photo.id, claims[0].question.pk))
+                if case is None:
+                    remark = Message("The photo's patient has been erased meanwhile.")
+                    self._record(claims, Verdict.SKIPPED, remark)
+                elif case in barred:
+                    self._record(claims, Verdict.SKIPPED, Message("Test patients get no proposal."))
+                elif self._store(batch, case, _Label(photo, claims), answer, case in hidden):
+                    changed.add(case.pk)
+            if changed:
+                audit(study.pk, by, "labels.import", standing=self.standing, cases=sorted(changed))
+
+    def _store(self, batch: Batch, case: Case, label: _Label, answer: Answer, hidden: bool) -> bool:
+        claim = label.claims[0]
+        try:
+            changed = self._write(batch, case, claim, answer, hidden)
+        except Refusal as refusal:
+            self._record(label.claims, Verdict.REFUSED, refusal.message)
+            return False
+        # Any other verdict would confirm a guess at what a reader may not see.
+        if changed and not hidden and self.standing is Standing.FINAL and _replaces(case, answer):
+            self._record(label.claims, Verdict.UPDATED, Message("It replaces another final label."))
+        else:
+            verdict = Verdict.ADDED if changed or hidden else Verdict.SKIPPED
+            self._record(label.claims, verdict, _scaling(claim, label.photo))
+        return changed
+
+    def _write(self, batch: Batch, case: Case, claim: Claim, answer: Answer, hidden: bool) -> bool:
         confidence = claim.confidence() if self.standing is Standing.PROPOSALS else None
         try:
-            changed = self._write(case_id, claim, answer, confidence, hidden)
-        except Refusal as refusal:
-            raise located(claim.place, refusal.message) from refusal
-        if changed:
-            self._changed.append(case_id)
-        # "It was there already" would confirm a guess at what a reader may not see.
-        return Verdict.ADDED if changed or hidden else Verdict.SKIPPED, None
-
-    @transaction.atomic
-    def _write(
-        self, case_id: int, claim: Claim, answer: Answer, confidence: float | None, hidden: bool
-    ) -> bool:
-        if self.standing is Standing.FINAL:
-            return import_final(case_id, answer, self.importer.user)
-        if self.standing is Standing.PROPOSALS:
+            if self.standing is Standing.FINAL:
+                return batch.final(case, answer, self.importer.user)
+            if self.standing is Standing.READINGS:
+                # A label that is refused must leave no new account behind.
+                check_answer(case.question, case.photo, answer)
+                return batch.reading(case, self._reader(claim.reader, hidden), answer)
             if not 0 <= (confidence or 0) <= 1:
                 raise Refusal("A confidence lies between 0 and 1. Correct it, or leave it empty.")
-            return propose(case_id, answer, confidence, None)
-        reader = reader_named(claim.reader)
+            return propose(case.pk, answer, confidence, None)
+        except Refusal as refusal:
+            raise located(claim.place, refusal.message) from refusal
+
+    def _reader(self, name: str, hidden: bool) -> User:
+        if name not in self._readers:
+            self._readers[name] = reader_named(name)
+        reader = self._readers[name]
         if hidden and reader.has_usable_password():
             # Whether it clashes with their own reading would give that reading away.
             raise Refusal(
@@ -190,13 +232,17 @@ class _Labeling:
                 "who can sign in. Ask a lead who does not read.",
                 reader=reader.username,
             )
-        return import_reading(case_id, reader, answer)
+        return reader
 
     def _record(self, group: list[Claim], verdict: Verdict, message: Message | None) -> None:
         """Repeats of a label share its refusal, and otherwise add nothing."""
         for claim in group:
             self.report.results.append(Result(claim.file, verdict, message, claim.row))
             verdict = verdict if verdict is Verdict.REFUSED else Verdict.SKIPPED
+
+
+def _replaces(case: Case, answer: Answer) -> bool:
+    return case.label is not None and case.label.answer != to_json(answer)
 
 
 def _scaling(claim: Claim, photo: Known) -> Message | None:
@@ -209,8 +255,8 @@ def _scaling(claim: Claim, photo: Known) -> Message | None:
     )
 
 
-def _answer(case: tuple[Known, list[Claim]]) -> Answer:
-    photo, (first, *others) = case
+def _answer(label: _Label) -> Answer:
+    photo, (first, *others) = label
     answer = first.answer(photo.size)
     for other in others:
         if other.answer(photo.size) != answer:

@@ -1,17 +1,21 @@
 """Which photo a label is of, also after another tool has renamed the photo."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
 
 from ml.messages import Refusal
-from server.exchange.claims import Size
+from server.exchange.claims import Claim, Size
 from server.exchange.importer import Importer
-from server.exchange.names import Names, export_id
+from server.exchange.names import Names, export_id, without_suffix
 from server.exchange.sources import plain_name
+from server.photos.models import Photo
+from server.studies.models import Study
 
 _CANDIDATES_SHOWN = 5
+_PHOTOS_PER_QUERY = 900
+_UNTIDY = re.compile(r"[^\w./-]")
 _UPLOAD_PREFIX = re.compile(r"([0-9a-f]{8})-(.+)")
 _ROBOFLOW_SUFFIX = re.compile(r"_(jpe?g|png|bmp)\.rf\.\w+(\.\w+)?$", re.IGNORECASE)
 
@@ -27,33 +31,36 @@ class Known:
 
 def before_upload(name: str) -> str:
     """Label Studio puts eight hex digits before the name of a file that is uploaded to it."""
-    stem = plain_name(name).rpartition("/")[2]
+    stem = _last_part(name)
     return uploaded[2] if (uploaded := _UPLOAD_PREFIX.fullmatch(stem)) else stem
 
 
 class PhotoFinder:
-    def __init__(self, importer: Importer, asked_for: Iterable[str]) -> None:
-        self._blind = importer.blind
-        columns = ("pk", "name", "storage_id", "width", "height", "patient__code")
-        self._photos = [
-            Known(pk, name, export_id(pk, key), Size(width, height), code)
-            for pk, name, key, width, height, code in importer.study.photos.order_by("pk")
-            .values_list(*columns)
-            .iterator()
-        ]
-        self._names = Names((name, p) for p in self._photos for name in (p.name, p.export_id))
-        self._codes = set(importer.study.patients.values_list("code", flat=True))
+    """It holds only the photos that the claims could mean: an upload brings a few at a time."""
+
+    def __init__(self, importer: Importer, claims: Iterable[Claim]) -> None:
+        self._blind, study = importer.blind, importer.study
+        asked_for = {(claim.photo, claim.other_name) for claim in claims}
         # Eight digits alone are a date: 20260403-1.jpg is not 1.jpg.
-        prefixes = (_UPLOAD_PREFIX.fullmatch(plain_name(n).rpartition("/")[2]) for n in asked_for)
+        prefixes = (_UPLOAD_PREFIX.fullmatch(_last_part(name)) for name, _ in asked_for)
         self._uploaded = any(prefix and not prefix[1].isdecimal() for prefix in prefixes)
+        tried = {plain_name(n) for both in asked_for for n in (*both, self._earlier(both[0]))}
+        self._photos = list(_namesakes(study, {_rough_stem(name) for name in tried}))
+        self._names = Names((name, p) for p in self._photos for name in (p.name, p.export_id))
+        folders = {folder for name in tried for folder in name.split("/")[:-1]}
+        codes = study.patients.values_list("code", flat=True).iterator() if folders else ()
+        self._codes = folders.intersection(codes)
+
+    def _earlier(self, name: str) -> str:
+        """What the photo was called before another tool renamed it."""
+        return before_upload(name) if self._uploaded else _ROBOFLOW_SUFFIX.sub("", name)
 
     def find(self, name: str, other_name: str = "") -> Known:
         found = self._names.find(name, in_any_folder=True)
         if len(found) == 1 and self._is_another_patients(name, found[0]):
             found = []
         elif not found:
-            earlier = before_upload(name) if self._uploaded else _ROBOFLOW_SUFFIX.sub("", name)
-            for each in filter(None, (other_name, earlier)):
+            for each in filter(None, (other_name, self._earlier(name))):
                 found = found or self._names.find(each, in_any_folder=True)
                 found = found or self._tidied.find(each, in_any_folder=True)
         if len(found) == 1:
@@ -81,7 +88,30 @@ class PhotoFinder:
 
     @cached_property
     def _tidied(self) -> Names[Known]:
-        """Label Studio stores `IMG 1 (2).jpg` as `IMG_1_2.jpg`."""
-        return Names(
-            (re.sub(r"[^\w./-]", "", photo.name.replace(" ", "_")), photo) for photo in self._photos
-        )
+        return Names((_tidy(photo.name), photo) for photo in self._photos)
+
+
+def _namesakes(study: Study, stems: Set[str]) -> Iterator[Known]:
+    """The photos whose name, or name in an export, may have one of these stems."""
+    numbers = {stem.partition("-")[0] for stem in stems}
+    names = study.photos.order_by("pk").values_list("pk", "name").iterator()
+    ids = [pk for pk, name in names if str(pk) in numbers or _rough_stem(name) in stems]
+    columns = ("pk", "name", "storage_id", "width", "height", "patient__code")
+    for start in range(0, len(ids), _PHOTOS_PER_QUERY):
+        photos = Photo.objects.filter(pk__in=ids[start : start + _PHOTOS_PER_QUERY])
+        for pk, name, key, width, height, code in photos.order_by("pk").values_list(*columns):
+            yield Known(pk, name, export_id(pk, key), Size(width, height), code)
+
+
+def _last_part(name: str) -> str:
+    return plain_name(name).rpartition("/")[2]
+
+
+def _rough_stem(plain: str) -> str:
+    """Names that differ in it never match."""
+    return _tidy(without_suffix(plain).rpartition("/")[2].casefold())
+
+
+def _tidy(name: str) -> str:
+    """Label Studio stores `IMG 1 (2).jpg` as `IMG_1_2.jpg`."""
+    return _UNTIDY.sub("", name.replace(" ", "_"))

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from django.db.models import QuerySet
+
 from ml.messages import Message, Refusal
+from server.config.prepared import prepared
 from server.exchange.names import Names, without_suffix
 from server.exchange.patient_table import PatientTable
 from server.exchange.tables import Row
 from server.patients.patients import check_code
+from server.photos.models import Photo
 from server.studies.models import Study
 
 PATIENT = "{patient}"
@@ -129,8 +133,8 @@ class ByTable:
                 for name in claims[row.line]:
                     if best != [name]:
                         owners.refuse(name, _fits_several(row))
-        missing = [r for r in self._table.table.rows if r["photo"] and r.line not in claims]
-        if missing and not self._earlier:
+        every = [] if self._earlier else self._table.table.rows
+        if missing := [row for row in every if row["photo"] and row.line not in claims]:
             note = Message(
                 "{place}: no file has this name. Rows without a file: {count}.",
                 place=missing[0].place("photo"),
@@ -143,8 +147,14 @@ class ByTable:
         """The photos that took this row in an earlier batch."""
         if self._earlier is None:
             return []
-        stored = self._earlier.photos.filter(patient__code=row["patient"])
-        return [n for n in stored.values_list("name", flat=True) if self._table.fits(n, row)]
+        stored = _names_of(self._earlier.pk, row["patient"])
+        return [name for name in stored if self._table.fits(name, row)]
+
+
+@prepared
+def _names_of(study: int, code: str) -> QuerySet[Photo, str]:
+    photos = Photo.objects.filter(patient__study=study, patient__code=code)
+    return photos.values_list("name", flat=True)
 
 
 def choose_rule(by_folder: bool, pattern: str) -> Rule | None:

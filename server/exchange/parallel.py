@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ Done = TypeVar("Done")
 
 def work_ahead(
     work: Callable[[Item], Done], items: Iterable[Item]
-) -> Iterator[tuple[Item, Future[Done]]]:
+) -> Generator[tuple[Item, Future[Done]], None, None]:
     """Yield each item with its work, in order, while the next few are under way.
 
     `items` is drawn in the caller's thread and may use the database; `work` may not.

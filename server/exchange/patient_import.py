@@ -14,8 +14,7 @@ from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source
 from server.patients.consent import record_consent
 from server.patients.models import Patient, Split
-from server.patients.patients import enroll, is_external, set_attributes, set_site
-from server.photos.models import find_patient
+from server.patients.patients import enroll, find_patient, is_external, set_attributes, set_site
 from server.studies.studies import define_attribute
 
 

@@ -1,7 +1,9 @@
 """Adding photos to a study. Each goes in whole, with its patient and consent, or not at all."""
 
 import random
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 
@@ -21,12 +23,12 @@ from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
 from server.labeling.cases import admit
 from server.patients.models import Patient, Split
-from server.patients.patients import is_taken
-from server.photos.duplicates import find_twins
+from server.patients.patients import find_patient
+from server.photos.duplicates import exact_copy, find_twins
 from server.photos.flags import flag
-from server.photos.models import LONGEST_DEVICE, Photo, find_patient
+from server.photos.models import LONGEST_DEVICE, Photo
 from server.photos.pictures import Prepared, fingerprint, prepare
-from server.photos.storing import storing
+from server.photos.storing import Upload
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +36,14 @@ class _Arrival:
     """`facts` is None where the photo is its own patient."""
 
     name: str
-    content: bytes
     facts: Facts | None
+
+
+@dataclass(frozen=True, slots=True)
+class _New:
+    arrival: _Arrival
+    content: bytes
+    upload: Upload
 
 
 def import_photos(
@@ -69,39 +77,45 @@ class _Intake:
     def __init__(self, importer: Importer, plan: PhotoPlan) -> None:
         self.importer, self.study = importer, importer.study
         self.plan, self.origin, self.results = plan, plan.origin, plan.report.results
+        self._under_way: deque[Upload] = deque()
 
     def take(self, files: list[Source]) -> None:
         if self.importer.blind:
             # Ids are given in turn, so the order of the files would tell which photo is which.
             files = random.sample(files, len(files))
-        for arrival, preparing in work_ahead(_prepare, self._new_among(files)):
-            try:
-                self.results.append(self._store(arrival, preparing.result()))
-            except Refusal as refusal:
-                self.plan.refuse(arrival.name, refusal)
+        try:
+            with closing(work_ahead(_write, self._new_among(files))) as written:
+                for new, writing in written:
+                    try:
+                        self.results.append(self._store(new, writing.result()))
+                    except Refusal as refusal:
+                        self.plan.refuse(new.arrival.name, refusal)
+                    self._under_way.popleft().close()
+        finally:
+            for upload in self._under_way:
+                upload.close()
 
-    def _new_among(self, files: list[Source]) -> Iterator[_Arrival]:
+    def _new_among(self, files: list[Source]) -> Iterator[_New]:
         """Copies are found before decoding, so that an import resumes quickly."""
         for done, file in enumerate(files):
             step = Message("Photo {number} of {count}", number=done + 1, count=len(files))
             self.importer.progress.advance(done / len(files), step)
             try:
-                stored = self._stored(file.sha256) if file.sha256 else None
+                stored = exact_copy(self.study, file.sha256) if file.sha256 else None
                 content = b"" if stored else file.read()
-                arrival = _Arrival(file.name, content, self.plan.facts(file.name))
-                if stored := stored or self._stored(fingerprint(content)):
+                arrival = _Arrival(file.name, self.plan.facts(file.name))
+                if stored := stored or exact_copy(self.study, fingerprint(content)):
                     self.results.append(self._skip(arrival, stored))
                 else:
-                    yield arrival
+                    self._under_way.append(upload := Upload(self.study, file.name))
+                    yield _New(arrival, content, upload)
             except Refusal as refusal:
                 self.plan.refuse(file.name, refusal)
 
-    def _stored(self, sha256: str) -> Photo | None:
-        return self.study.photos.select_related("patient").filter(sha256=sha256).first()
-
-    def _store(self, arrival: _Arrival, prepared: Prepared) -> Result:
-        with storing(self.study, arrival.name, prepared) as photo:
-            if stored := self._stored(prepared.sha256):
+    def _store(self, new: _New, prepared: Prepared) -> Result:
+        arrival = new.arrival
+        with new.upload.finishing() as photo:
+            if stored := exact_copy(self.study, prepared.sha256):
                 return self._skip(arrival, stored)
             stem = without_suffix(arrival.name)
             facts = arrival.facts or self._own(self._unused_code(stem))
@@ -157,18 +171,20 @@ class _Intake:
 
     def _unused_code(self, stem: str) -> str:
         """Cameras reuse names, so an equal name is no sign of the same patient."""
-        if not is_taken(self.study, stem):
+        if not find_patient(self.study, stem):
             return stem
         numbered = self.study.patients.filter(code__startswith=f"{stem} (")
         taken = set(numbered.values_list("code", flat=True))
         codes = (f"{stem} ({number})" for number in count(2))
-        return next(code for code in codes if code not in taken and not is_taken(self.study, code))
+        return next(c for c in codes if c not in taken and not find_patient(self.study, c))
 
 
-def _prepare(arrival: _Arrival) -> Prepared:
-    if looks_like_mask(arrival.content):
+def _write(new: _New) -> Prepared:
+    if looks_like_mask(new.content):
         raise Refusal("The picture has only two shades, like a mask. Import masks as labels.")
-    return prepare(arrival.content)
+    prepared = prepare(new.content)
+    new.upload.write(prepared)
+    return prepared
 
 
 def _consent_note(patient: Patient, facts: Facts) -> Message | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ml.imaging.pictures import check_bytes
 from ml.messages import Message, Refusal
 from server.exchange import tables
+from server.exchange.batch_tables import batch_table
 from server.exchange.formats.package import exported_photos
 from server.exchange.importer import Importer
 from server.exchange.mapping import Choices
@@ -44,7 +45,8 @@ class PhotoPlan:
         files, own_table = exported_photos(found)
         source = origin.patients or own_table
         self.origin = origin
-        self.table = PatientTable(study, source, origin.choices) if source else None
+        read = batch_table if batch else PatientTable
+        self.table = read(study, source, origin.choices) if source else None
         self.report = Report()
         photos = []
         for file in files:
@@ -90,7 +92,7 @@ class PhotoPlan:
                     "look better than they are."
                 )
             )
-        if table and (absent := set(self._codes.values()) - table.rows.keys()):
+        if table and (absent := [c for c in self._codes.values() if c not in table.rows]):
             notes.append(
                 Message(
                     "{file} has no row for some of these patients, such as {code}. They get "

@@ -3,15 +3,18 @@
 import datetime
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from ml.messages import Refusal
 from server.accounts.models import User
 from server.audit.models import audit
+from server.config.prepared import prepared
+from server.config.statements import insert, save
 from server.patients.models import Consent, Patient, Purpose
+from server.patients.patients import locked
 
 LONGEST_REFERENCE = 200
 LONGEST_VERSION = 50
@@ -59,10 +62,7 @@ def record_consent(
     A withdrawal takes effect whatever its date. After one, only consent dated on or after it
     counts, and never imported consent: running an old import again must not undo a withdrawal.
     """
-    stored: dict[str, Any] = dict(
-        Patient.objects.select_for_update(no_key=True).values().get(pk=patient.pk)
-    )
-    history = list(patient.consent_events.order_by("pk"))
+    stored, history = locked(patient), _history(patient.pk)
     added = []
     for purpose in sorted(set(statement.purposes)):
         event = Consent(
@@ -79,22 +79,28 @@ def record_consent(
             added.append(event)
     if not added:
         return False
-    Consent.objects.bulk_create(added)
+    insert(*added)
     shortened = [
         event.purpose
         for event in added
-        if event.expires and event.expires < (stored[f"{event.purpose}_until"] or event.expires)
+        if event.expires
+        and event.expires < (getattr(stored, f"{event.purpose}_until") or event.expires)
     ]
     for event in added:
         until = (event.expires or datetime.date.max) if event.given else None
         setattr(patient, f"{event.purpose}_until", until)
-    patient.save(update_fields=[f"{event.purpose}_until" for event in added])
+    save(patient, *(f"{event.purpose}_until" for event in added))
     action = "consent.give" if statement.given else "consent.withdraw"
     purposes = sorted(event.purpose for event in added)
     audit(patient.study_id, by, action, patient=patient.pk, purposes=purposes)
     if shortened:
         audit(patient.study_id, by, "consent.shorten", patient=patient.pk, purposes=shortened)
     return True
+
+
+@prepared
+def _history(patient: int) -> QuerySet[Consent]:
+    return Consent.objects.filter(patient=patient).order_by("pk")
 
 
 def _is_news(event: Consent, history: list[Consent], imported: bool) -> bool:

@@ -5,10 +5,13 @@ import re
 from collections.abc import Mapping
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from ml.messages import Message, Refusal
 from server.accounts.models import User
 from server.audit.models import audit
+from server.config.prepared import prepared
+from server.config.statements import insert
 from server.patients.models import Patient, Split
 from server.patients.splits import draw_split
 from server.studies.models import Attribute, Study
@@ -42,7 +45,8 @@ def enroll(
         raise Refusal("An external patient needs the name of their site.")
     study.lock()
     _check_unused(study, code)
-    patient = study.patients.create(
+    patient = Patient(
+        study=study,
         code=code,
         named_after_photo=named_after_photo,
         attributes=_merged(study, {}, attributes or {}),
@@ -50,14 +54,27 @@ def enroll(
         external=external,
         split=Split.TEST if external else split or draw_split(study),
     )
+    insert(patient)
     audit(study.pk, by, "patient.enroll", patient=patient.pk)
     return patient
+
+
+def locked(patient: Patient) -> Patient:
+    """As stored now, and held until the transaction ends."""
+    for stored in _locked(patient.pk):
+        return stored
+    raise Patient.DoesNotExist
+
+
+@prepared
+def _locked(patient: int) -> QuerySet[Patient]:
+    return Patient.objects.select_for_update(no_key=True).filter(pk=patient)
 
 
 @transaction.atomic
 def set_attributes(patient: Patient, changes: Mapping[str, Value | None], by: User | None) -> bool:
     """Change the named attributes, where None clears one. False when nothing differs."""
-    stored = Patient.objects.select_for_update(no_key=True).get(pk=patient.pk).attributes
+    stored = locked(patient).attributes
     patient.attributes = _merged(patient.study, stored, changes)
     if patient.attributes == stored:
         return False
@@ -84,7 +101,8 @@ def set_site(patient: Patient, site: str, by: User | None) -> bool:
     """Correct a site. The split stays, so only a test patient can join an external site."""
     check_site(site)
     patient.study.lock()
-    patient.refresh_from_db(fields=["site", "split"])
+    stored = locked(patient)
+    patient.site, patient.split = stored.site, stored.split
     if site == patient.site:
         return False
     patient.external = patient.split == Split.TEST and is_external(patient.study, site)
@@ -113,15 +131,33 @@ def correct(
 
 
 def is_external(study: Study, site: str) -> bool:
-    return bool(site) and study.patients.filter(site=site, external=True).exists()
+    return bool(site and _of_external_site(study.pk, site))
 
 
-def is_taken(study: Study, code: str) -> bool:
-    """The code of a merged patient stays taken, because tables go on using it."""
-    patients = study.patients
-    return any(
-        patients.filter(**{name: code}).exists() for name in ("code", "mergers__former_code")
-    )
+@prepared
+def _of_external_site(study: int, site: str) -> QuerySet[Patient, int]:
+    patients = Patient.objects.filter(study=study, site=site, external=True)
+    return patients.values_list("pk", flat=True)[:1]
+
+
+def find_patient(study: Study, code: str) -> Patient | None:
+    """The patient who has this code, or had it before a merge: tables go on using it."""
+    for patient in _with_code(study.pk, code) or _with_former_code(study.pk, code):
+        patient.study = study
+        return patient
+    return None
+
+
+@prepared
+def _with_code(study: int, code: str) -> QuerySet[Patient]:
+    return Patient.objects.filter(study=study, code=code)
+
+
+@prepared
+def _with_former_code(study: int, code: str) -> QuerySet[Patient]:
+    # As a join, SQLite would go through all of the study's patients.
+    merged = Patient.objects.filter(mergers__former_code=code).values("pk")
+    return Patient.objects.filter(study=study, pk__in=merged)
 
 
 def check_code(code: str) -> None:
@@ -138,14 +174,14 @@ def check_site(site: str) -> None:
 
 def _check_unused(study: Study, code: str) -> None:
     check_code(code)
-    if is_taken(study, code):
+    if find_patient(study, code):
         raise Refusal('There is a patient "{code}" already.', code=code)
 
 
 def _merged(
     study: Study, stored: Mapping[str, Value], changes: Mapping[str, Value | None]
 ) -> dict[str, Value]:
-    defined = {attribute.key: attribute for attribute in study.attributes.all()} if changes else {}
+    defined = {attribute.key: attribute for attribute in _attributes(study.pk)} if changes else {}
     for key, value in changes.items():
         if key not in defined:
             raise Refusal(
@@ -156,6 +192,11 @@ def _merged(
         if value is not None:
             check_value(defined[key], value)
     return {key: value for key, value in {**stored, **changes}.items() if value is not None}
+
+
+@prepared
+def _attributes(study: int) -> QuerySet[Attribute]:
+    return Attribute.objects.filter(study=study)
 
 
 def check_value(attribute: Attribute, value: object) -> None:

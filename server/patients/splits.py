@@ -4,9 +4,13 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from ml.messages import Message
 from server.accounts.models import User
 from server.audit.models import audit
+from server.config.prepared import prepared
+from server.config.statements import save
 from server.patients.models import Patient, Split, SplitBlock
 from server.studies.models import Study
 
@@ -37,11 +41,16 @@ class Move:
 
 def draw_split(study: Study) -> Split:
     """The caller holds the study's lock."""
-    block, _ = SplitBlock.objects.get_or_create(study=study)
+    (block,) = _block(study.pk) or [SplitBlock.objects.create(study=study)]
     block.remaining = block.remaining or random.sample(BLOCK, len(BLOCK))
     split = Split(block.remaining.pop())
-    block.save(update_fields=["remaining"])
+    save(block, "remaining")
     return split
+
+
+@prepared
+def _block(study: int) -> QuerySet[SplitBlock]:
+    return SplitBlock.objects.filter(study=study)
 
 
 def nearest_to_train(splits: Iterable[str]) -> Split:

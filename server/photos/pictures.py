@@ -6,12 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 from django.core.files.storage import default_storage
-from numpy.typing import NDArray
 from PIL import Image
 
 from ml.answers import Mask
 from ml.imaging.decode import decode_photo, decode_shot
-from ml.imaging.encode import encode_jpeg
+from ml.imaging.encode import Pixels, encode_jpeg, shrunk
 from ml.imaging.likeness import Signature, sign
 from ml.imaging.quality import Fault, measure_quality, shrink
 from server.photos.models import LONGEST_DEVICE, Photo
@@ -28,6 +27,7 @@ class Size(StrEnum):
 
 
 LONGEST_SIDE = {Size.THUMBNAIL: 320, Size.SCREEN: 2048}
+FILES = (ORIGINAL, *(f"{size}.jpg" for size in LONGEST_SIDE))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,13 +50,15 @@ def fingerprint(content: bytes) -> str:
 def prepare(content: bytes) -> Prepared:
     """Decode a file and make its smaller pictures. Touches no database, so any thread may."""
     shot = decode_shot(content)
-    height, width, _ = shot.pixels.shape
-    files = {f"{size}.jpg": _encode(shot.pixels, size) for size in LONGEST_SIDE}
-    small = shrink(shot.pixels)
+    screen = shrunk(shot.picture, LONGEST_SIDE[Size.SCREEN])
+    # Nobody reads from a thumbnail, so it takes the quickest way that does not look jagged.
+    thumbnail = shrunk(screen, LONGEST_SIDE[Size.THUMBNAIL], reducing_gap=1)
+    pictures = {Size.THUMBNAIL: thumbnail, Size.SCREEN: screen}
+    files = {f"{size}.jpg": _encode(picture, size) for size, picture in pictures.items()}
+    small = shrink(screen)
     return Prepared(
         fingerprint(content),
-        width,
-        height,
+        *shot.picture.size,
         {ORIGINAL: content, **files},
         shot.camera[:LONGEST_DEVICE],
         measure_quality(small).faults,
@@ -83,7 +85,7 @@ def picture(photo: Photo, size: Size, within: Mask | None = None) -> bytes:
     return _encode(pixels, size)
 
 
-def _encode(pixels: NDArray[np.uint8], size: Size) -> bytes:
+def _encode(pixels: Pixels, size: Size) -> bytes:
     return encode_jpeg(pixels, LONGEST_SIDE.get(size), 80 if size is Size.THUMBNAIL else QUALITY)
 
 

@@ -1,6 +1,6 @@
 """What a live model is to answer next, and keeping its answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 from typing import TypeVar
@@ -26,6 +26,8 @@ from server.registry.runs import PROPOSE, request_proposals
 from server.studies.models import Study
 
 PAUSE_AFTER_FAILURE = timedelta(hours=1)
+BATCH = 8
+LOOKED_AHEAD = 1000
 
 Done = TypeVar("Done")
 
@@ -36,6 +38,17 @@ def unanswered(model: Model) -> CaseQuerySet:
         return Case.objects.none()
     cases = awaiting_proposal(model.question, model.pk).consented_to(Purpose.TRAIN)
     return cases.exclude(photo__in=model.misses.values("photo")).order_by("priority", "rank")
+
+
+def in_batches(model: Model) -> Iterator[list[Case]]:
+    """The unanswered cases, until there are none. Each batch is checked as its turn comes.
+
+    Looking for the next passes all that are answered, so it is done for many batches at once.
+    """
+    while ids := list(unanswered(model).values_list("pk", flat=True)[:LOOKED_AHEAD]):
+        for start in range(0, len(ids), BATCH):
+            due = unanswered(model).filter(pk__in=ids[start : start + BATCH])
+            yield list(due.select_related("photo__patient"))
 
 
 def samples_of(model: Model, cases: Sequence[Case]) -> list[Sample]:

@@ -10,12 +10,11 @@ from server.labeling.models import Case
 from server.registry.files import loaded
 from server.registry.live import live_model
 from server.registry.models import Model
-from server.registry.proposing import answer_or_fault, keep, samples_of, unanswered
+from server.registry.proposing import answer_or_fault, in_batches, keep, samples_of, unanswered
 from server.registry.runs import request_proposals
 from server.selection.shelf import StoredShelf
 from workers.context import JobContext
 
-BATCH = 8
 SECONDS_A_TURN = 20
 
 
@@ -33,8 +32,9 @@ def _answer(job: JobContext, model: Model) -> int:
     total, done, started = unanswered(model).count(), 0, time.monotonic()
     shelf = StoredShelf(model.card.target.within)
     with loaded(model, job.scratch) as predictor:
-        while _may_propose(model):
-            cases = list(unanswered(model).select_related("photo__patient")[:BATCH])
+        for cases in in_batches(model):
+            if not _may_propose(model):
+                break
             found: list[tuple[Case, Prediction | Message]] = []
             for case, sample in zip(cases, samples_of(model, cases), strict=True):
                 total = max(total, number := done + len(found) + 1)
@@ -48,7 +48,7 @@ def _answer(job: JobContext, model: Model) -> int:
             for fault in faults:
                 job.log(fault)
             done += len(found) - len(faults)
-            if not cases or must_yield(job, time.monotonic() - started):
+            if must_yield(job, time.monotonic() - started):
                 break
     return done
 
