@@ -11,6 +11,7 @@ from benchmarks.models.public_sets import MASK, write_public_set
 from ml.dataset.manifest import Split
 from ml.dataset.read import Dataset
 from ml.evaluation.scores import Scores
+from ml.recipes.card import Card
 from ml.recipes.contract import Budget
 from ml.recipes.model import Model
 from ml.recipes.training import train
@@ -42,17 +43,26 @@ def main(
     with tempfile.TemporaryDirectory() as scratch:
         dataset = write_public_set(source, key, Path(scratch, "a"), seed, masks=masks, most=labels)
         out = keep or Path(scratch, "model")
-        memory = PeakMemory()
-        start = time.process_time()
-        card = train(dataset, key, out, budget=budget, seed=seed, device=device, progress=memory)
-        print(f"{source.name} {key}, {budget}, seed {seed}: {card.photos} training photos")
-        print(f"  {time.process_time() - start:.0f} CPU s, {memory.most / 1e9:.1f} GB")
-        print(f"  {card.trace.device}; {dict(card.trace.settings)}")
-        report("validation", card.validation)
-        report("test", card.test)
+        print(f"{source.name} {key}")
+        card = train_and_tell(dataset, key, out, None, budget, seed, device)
         if elsewhere:
             other = Dataset(write_public_set(elsewhere, key, Path(scratch, "b"), seed))
             report(elsewhere.name, Model.load(out).score(other.examples(card.target, *Split)))
+
+
+def train_and_tell(
+    dataset: Path, key: str, out: Path, recipe: str | None, budget: Budget, seed: int, device: str
+) -> Card:
+    memory, start = PeakMemory(), time.process_time()
+    card = train(
+        dataset, key, out, recipe=recipe, budget=budget, seed=seed, device=device, progress=memory
+    )
+    print(f"{card.trace.recipe}, {budget}, seed {seed}: {card.photos} training photos")
+    print(f"  {time.process_time() - start:.0f} CPU s, {memory.most / 1e9:.1f} GB")
+    print(f"  {card.trace.device}; {dict(card.trace.settings)}")
+    report("validation", card.validation)
+    report("test", card.test)
+    return card
 
 
 class PeakMemory:

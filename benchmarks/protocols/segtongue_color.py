@@ -5,18 +5,16 @@ the majority class with the whole of its interval.
 """
 
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
 import click
 
-from benchmarks.models.held_out import FOLDER, PeakMemory, report
+from benchmarks.models.held_out import FOLDER, train_and_tell
 from benchmarks.models.public_sets import MASK, write_public_set
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
 from ml.recipes.contract import Budget
-from ml.recipes.training import train
 
 PAPER_DICE = 0.9712
 
@@ -32,22 +30,9 @@ def main(source: Path, key: str, budget: Budget, seed: int, keep: Path | None, d
     recipe = "segtongue" if key == MASK.key else "center-loss"
     with tempfile.TemporaryDirectory() as scratch:
         dataset = write_public_set(source, key, Path(scratch, "dataset"), seed)
-        out, memory, start = keep or Path(scratch, "model"), PeakMemory(), time.process_time()
-        card = train(
-            dataset,
-            key,
-            out,
-            recipe=recipe,
-            budget=budget,
-            seed=seed,
-            device=device,
-            progress=memory,
-        )
-        print(f"{recipe} on {source.name} {key}, {budget}: {card.photos} training photos")
-        print(f"  {time.process_time() - start:.0f} CPU s, {memory.most / 1e9:.1f} GB")
-        print(f"  {card.trace.device}; {dict(card.trace.settings)}")
-        report("validation", card.validation)
-        report("test", card.test)
+        print(f"{source.name} {key}")
+        out = keep or Path(scratch, "model")
+        card = train_and_tell(dataset, key, out, recipe, budget, seed, device)
         if card.test is None:
             raise click.ClickException("There are too few test patients to score.")
         if key == MASK.key:

@@ -13,7 +13,7 @@ from ml.evaluation.classification import calibration_error
 from ml.evaluation.metrics import Measures, Samples, class_numbers, of_boxes, of_choices, of_means
 from ml.evaluation.resampling import ByPatient
 from ml.evaluation.scores import Comparison, Scores
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 
 Pairs = Iterable[tuple[Example, Prediction]]
 
@@ -60,7 +60,7 @@ def _measure(
     if not examples:
         raise Refusal(
             'None of these patients has a final label for "{key}", so there is nothing to score.',
-            key=target.key,
+            key=titled(target.key),
         )
     measure = {Kind.MASK: _masks, Kind.BOXES: _boxes, Kind.CHOICE: _choices}[target.kind]
     return measure(zip(examples, predictions, strict=True))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ml.answers import Kind
 from ml.dataset.manifest import Target
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.protocols.outline import BOUNDING, Input, Protocol
 
 OPTIONS = "options"
@@ -33,8 +33,7 @@ class Binding:
 
 def with_flags(advice: Message, *uses: str) -> Message:
     """Advice that suits the browser, and then how to follow it on the command line."""
-    flags = " ".join(f"--use {use}" for use in uses)
-    return Message("{advice} On the command line: {flags}", advice=advice, flags=flags)
+    return Message("{why}", why=advice, cli=" ".join(f"--use {use}" for use in uses))
 
 
 def without_flags(message: Message) -> Message:
@@ -195,7 +194,7 @@ def _roles(
             "they are. Choose an option for each class. The others are left out.",
             protocol=protocol.name,
             count=len(protocol.roles),
-            key=target.key,
+            key=titled(target.key),
         )
         uses = (f"{role.name}={'|'.join(left)}" for role in open_roles)
         raise Refusal("{why}", why=with_flags(unclear, *uses))

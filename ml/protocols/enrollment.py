@@ -8,7 +8,7 @@ from statistics import mode
 from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.provenance import LeftOut
-from ml.messages import Message
+from ml.messages import Message, titled
 from ml.protocols.binding import Binding, with_flags
 from ml.protocols.outline import Protocol
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
@@ -53,9 +53,12 @@ def enroll(protocol: Protocol, binding: Binding, budget: Budget, rows: Sequence[
 
     def obstacle(row: Row) -> Message | None:
         if missing := next((key for key in needed if key not in row.answers), None):
-            return Message('No final label for "{key}"', key=missing)
+            return Message('No final label for "{key}"', key=titled(missing))
         if target.kind is Kind.CHOICE and row.answers[target.key] not in target.options:
-            return Message('The option "{option}" takes no part', option=row.answers[target.key])
+            return Message(
+                'The option "{option}" takes no part',
+                option=titled(target.key, row.answers[target.key]),
+            )
         return row.unfit
 
     used, left_out = sift(rows, obstacle)
@@ -67,7 +70,7 @@ def enroll(protocol: Protocol, binding: Binding, budget: Budget, rows: Sequence[
             notes.append(
                 Message(
                     "No train or validation patient shows {options}, so the run leaves that out.",
-                    options=", ".join(absent),
+                    options=titled(target.key, *absent),
                 )
             )
             target = replace(target, options=tuple(filter(shown.__contains__, target.options)))
@@ -130,7 +133,7 @@ def _too_few(protocol: Protocol, target: Target, needed: int, rows: Sequence[Row
         shortage = Message(
             'Train and validation patients with a final label for "{key}": {count}. '
             "The folds need {needed}. Label more photos.",
-            key=target.key,
+            key=titled(target.key),
             count=_independent(rows),
             needed=needed,
         )
@@ -140,7 +143,7 @@ def _too_few(protocol: Protocol, target: Target, needed: int, rows: Sequence[Row
             Message(
                 'Train and validation patients show fewer than two options of "{key}", so there '
                 "is nothing to tell apart. Label photos that show another option.",
-                key=target.key,
+                key=titled(target.key),
             )
         ]
     counts = {
@@ -158,8 +161,8 @@ def _too_few(protocol: Protocol, target: Target, needed: int, rows: Sequence[Row
         Message(
             'Train and validation patients whose "{key}" is "{option}": {count}. '
             "The folds need {needed} of each class. {fix}",
-            key=target.key,
-            option=option,
+            key=titled(target.key),
+            option=titled(target.key, option),
             count=count,
             needed=needed,
             fix=fix,

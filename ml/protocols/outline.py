@@ -10,6 +10,11 @@ from ml.recipes.contract import Budget
 
 BOUNDING = "mask"
 """The name of the input that bounds what a protocol looks at, unless it is the one to be found."""
+BUDGETS = {
+    Budget.QUICK: Message("quick"),
+    Budget.STANDARD: Message("standard"),
+    Budget.FULL: Message("full"),
+}
 
 
 @dataclass(frozen=True, slots=True)

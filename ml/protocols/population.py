@@ -58,7 +58,7 @@ def labels(outcome: Outcome) -> Section:
             Message("Disputed"),
             Message("Not assessable"),
         ],
-        [[names.name(key), each.rule, *_counts(each)] for key, each in known.items()],
+        [[names.name(key), rule_of(each), *_counts(each)] for key, each in known.items()],
         Message("Where the labels came from, in photos. Glossa cannot vouch for imported ones."),
         "labels",
     )
@@ -99,6 +99,11 @@ def subgroups(outcome: Outcome, arm: Arm) -> Section:
     return Section(
         heading, [Table([Message("Group"), PATIENTS, *columns], rows, caption, "subgroups")]
     )
+
+
+def rule_of(labeling: Labeling) -> Text:
+    needed, of, seats = labeling.rule.partition(" of ")
+    return Message("{needed} of {seats}", needed=needed, seats=seats) if of else labeling.rule
 
 
 def _counts(each: Labeling) -> list[int]:

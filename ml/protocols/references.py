@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
 from functools import partial
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ from ml.messages import Message
 from ml.nn.runtime import Network
 from ml.nn.windows import Window
 from ml.protocols.cohort import Cohort
+from ml.protocols.outline import BUDGETS
 from ml.protocols.units import Bench, Results, Unit, Values
 from ml.recipes.contract import Budget, Task
 from ml.recipes.model import Model
@@ -34,25 +36,31 @@ Guess = Callable[[Example], Prediction]
 """Takes nothing from the label but the size of its photo."""
 
 
+class _Row(NamedTuple):
+    key: str
+    name: Message
+    units: Sequence[Unit]
+
+
 class References:
     """Both learn and answer in the protocol's own folds: those of its first repeat."""
 
     def __init__(self, cohort: Cohort, budget: Budget | None) -> None:
-        self.cohort, self.budget = cohort, budget
+        self.cohort, kind = cohort, cohort.target.kind
         self.folds = [fold for fold in cohort.folds if fold.repeat == 0]
-        self.recipe = choose_recipe(cohort.target.kind, None)
-        self._default = self._default_units(budget) if budget else []
-        name, seconds = TRIVIAL_NAMES[cohort.target.kind], len(cohort.development) / 200
-        self._trivial = Unit(TRIVIAL, name, self._guess, seconds=seconds)
-        self.units = [self._trivial, *self._default]
+        self.recipe = choose_recipe(kind, None)
+        seconds = len(cohort.development) / 200
+        trivial = Unit(TRIVIAL, TRIVIAL_NAMES[kind], self._guess, seconds=seconds)
+        self._rows = [self._default_row(budget)] if budget else []
+        self._rows.append(_Row(TRIVIAL, trivial.title, [trivial]))
+        self.units = [unit for row in reversed(self._rows) for unit in row.units]
 
     def arms(self, results: Results) -> list[Arm]:
         """A default recipe that diverged in any fold has no row."""
         scored = [pick(self.cohort.development, fold.scored) for fold in self.folds]
-        rows = (DEFAULT, self._name, self._default), (TRIVIAL, self._trivial.title, [self._trivial])
         arms = []
-        for key, name, units in rows:
-            if units and all(results.get(unit.name) for unit in units):
+        for key, name, units in self._rows:
+            if all(results.get(unit.name) for unit in units):
                 answers = [fold for unit in units for fold in results[unit.name]["folds"]]
                 folds = zip(scored, answers, strict=True)
                 arms.append(Arm.of(key, name, self.cohort.target, folds))
@@ -60,29 +68,29 @@ class References:
 
     def weights(self, results: Results) -> str:
         """Those that the default recipe started from. Empty where it has not trained."""
-        finished = filter(None, (results.get(unit.name) for unit in self._default))
-        return next((each["weights"] for each in finished), "")
+        finished = (results.get(unit.name) or {} for unit in self.units)
+        return next((each["weights"] for each in finished if "weights" in each), "")
 
-    def _default_units(self, budget: Budget) -> list[Unit]:
+    def _default_row(self, budget: Budget) -> _Row:
+        name = Message(
+            "Glossa's default ({recipe}, {budget})", recipe=self.recipe, budget=BUDGETS[budget]
+        )
         effort = 3 ** list(Budget).index(budget)
         if self.cohort.target.kind is Kind.CHOICE:
-            seconds = 15 + effort * len(self.cohort.development) / 8
-            return [Unit(DEFAULT, self._name, partial(self._classify, budget), seconds=seconds)]
-        return [
+            work, photos = partial(self._classify, budget), len(self.cohort.development)
+            return _Row(
+                DEFAULT, name, [Unit(DEFAULT, name, work, seconds=15 + effort * photos / 8)]
+            )
+        units = [
             Unit(
                 f"{DEFAULT}/{fold.number}",
-                Message("{method}, fold {fold}", method=self._name, fold=fold.number + 1),
+                Message("{method}, fold {fold}", method=name, fold=fold.number + 1),
                 partial(self._train, budget, fold),
                 seconds=20 + effort * len(fold.train),
             )
             for fold in self.folds
         ]
-
-    @property
-    def _name(self) -> Message:
-        return Message(
-            "Glossa's default ({recipe}, {budget})", recipe=self.recipe, budget=str(self.budget)
-        )
+        return _Row(DEFAULT, name, units)
 
     def _task(self, budget: Budget, fold: Fold, bench: Bench) -> Task:
         train = pick(self.cohort.development, fold.train)

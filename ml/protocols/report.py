@@ -14,19 +14,14 @@ from ml.messages import Message
 from ml.protocols import population
 from ml.protocols.enrollment import patients_among
 from ml.protocols.outcome import Outcome
+from ml.protocols.outline import BUDGETS
 from ml.protocols.references import DEFAULT, TRIVIAL
-from ml.recipes.contract import Budget
 from ml.reports.comparisons import confusion_map, metric_name, metric_table
 from ml.reports.document import Cell, Figure, Gallery, Part, Report, Section, Table, Text, in_words
 from ml.reports.edition import Edition
 from ml.reports.pictures import KEY, overlay
 
 WORST_CASES = 8
-BUDGETS = {
-    Budget.QUICK: Message("quick"),
-    Budget.STANDARD: Message("standard"),
-    Budget.FULL: Message("full"),
-}
 
 
 def compose(outcome: Outcome) -> Report:
@@ -48,7 +43,9 @@ def compose(outcome: Outcome) -> Report:
 def edition(
     outcome: Outcome, report: Report, translate: Callable[[str], str] = str, language: str = "en"
 ) -> Edition:
-    return Edition(report, outcome.translator(translate, language), language)
+    names, spoken = outcome.cohort.manifest.provenance.names, language.partition("-")[0]
+    titles = {path: each[spoken] for path, each in names.items() if spoken in each}
+    return Edition(report, outcome.translator(translate, language), language, titles)
 
 
 def files(outcome: Outcome, written: Edition) -> Iterator[tuple[str, bytes]]:
@@ -67,11 +64,16 @@ def _lead(outcome: Outcome) -> Iterator[Text]:
         budget=BUDGETS[request.budget],
         cut=cut or Message("This is the paper's own schedule."),
     )
-    binding = cohort.binding
-    used = {**binding.keys, **outcome.roles, **binding.settings}
-    uses = ", ".join(f"{name} = {key}" for name, key in used.items())
-    yield Message("Study {study}, with {uses}.", study=cohort.manifest.study, uses=uses)
-    if binding.by_order:
+    roles = [
+        Message(
+            "{option} stands for {role}.",
+            option=cohort.name(outcome.roles[each.name]),
+            role=each.about,
+        )
+        for each in request.protocol.roles
+    ]
+    yield _paragraph([Message("The study is {study}.", study=cohort.manifest.study), *roles])
+    if cohort.binding.by_order:
         yield Message("The paper's classes went to the options by their order. Check that it fits.")
     yield from outcome.run.enrollment.notes
 
@@ -200,7 +202,7 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
             "Of the dataset's labels, {read} came from blind readings under the rule {rule}, "
             "{adjudicated} were adjudicated and {imported} were imported.",
             read=labeling.read,
-            rule=labeling.rule,
+            rule=population.rule_of(labeling),
             adjudicated=labeling.adjudicated,
             imported=labeling.imported,
         )
@@ -246,10 +248,12 @@ def _methods(outcome: Outcome) -> Iterator[Message]:
 
 
 def _trace(outcome: Outcome) -> Table:
-    request, spent = outcome.run.request, outcome.spent
+    request, spent, binding = outcome.run.request, outcome.spent, outcome.cohort.binding
+    used = {**binding.keys, **outcome.roles, **binding.settings}
     rows: list[list[Cell]] = [
         [Message("Dataset fingerprint"), outcome.cohort.manifest.fingerprint],
         [Message("Protocol"), request.protocol.name],
+        [Message("Inputs"), ", ".join(f"{name} = {key}" for name, key in used.items())],
         [Message("Budget"), request.budget.value],
         [Message("Seed"), str(request.seed)],
     ]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from ml.answers import Boxes, Choice, Mask
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Example
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.recipes.contract import Task
 
 
@@ -16,7 +16,7 @@ def drawn_masks(task: Task) -> list[Mask]:
         raise Refusal(
             'Every mask of "{key}" is empty, so there is nothing to learn. '
             "Draw the region on some photos first.",
-            key=task.target.key,
+            key=titled(task.target.key),
         )
     return masks
 
@@ -28,7 +28,7 @@ def count_boxes(key: str, examples: Sequence[Example]) -> list[int]:
         raise Refusal(
             'No photo has a box for "{key}", so there is nothing to learn. '
             "Label some photos that show one first.",
-            key=key,
+            key=titled(key),
         )
     return counts
 
@@ -38,13 +38,13 @@ def count_options(target: Target, examples: Sequence[Example]) -> dict[str, int]
     if not counts:
         raise Refusal(
             'No labeled photo has anything inside its "{within}" mask. Correct those masks first.',
-            within=target.within or "",
+            within=titled(target.within or ""),
         )
     if len(counts) == 1:
         raise Refusal(
             'Every label of "{key}" is the same option, so there is nothing to tell apart. '
             "Label photos that show another option.",
-            key=target.key,
+            key=titled(target.key),
         )
     # A retired option may still be among the labels.
     return {each: counts[each] for each in (*target.options, *sorted(counts)) if each in counts}

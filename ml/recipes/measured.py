@@ -14,7 +14,7 @@ from ml.classical.rows import Answers, Floats, Rows, refuse_too_many
 from ml.classical.svm import Svm
 from ml.dataset.manifest import Target
 from ml.dataset.samples import Prediction, Sample
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.nn.windows import bounds
 from ml.progress import Stage
 from ml.recipes.contract import Recipe, Task
@@ -121,6 +121,6 @@ def _require_patients(target: Target, rows: Rows) -> None:
         raise Refusal(
             'This recipe tunes itself on folds of patients, so two options of "{key}" need '
             "{needed} patients each. Label more photos, or use the default recipe.",
-            key=target.key,
+            key=titled(target.key),
             needed=FEWEST_PATIENTS,
         )

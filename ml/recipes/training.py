@@ -12,7 +12,7 @@ from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, Shelf, count_patients
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.progress import Progress, Silent, Stage
 from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE, Card, Trace
 from ml.recipes.contract import Budget, Task
@@ -139,7 +139,7 @@ def _training_and_validation(
         raise Refusal(
             'No photo outside the test patients has a final label for "{key}". '
             "Label more photos, and check that their patients consent to training.",
-            key=target.key,
+            key=titled(target.key),
         )
     if learned and count_patients(validation) >= FEWEST_PATIENTS_TO_SCORE:
         return learned, validation

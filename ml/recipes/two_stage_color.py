@@ -16,7 +16,7 @@ from ml.features.clusters import cluster
 from ml.features.coating import separate
 from ml.features.specimen import Specimen
 from ml.features.subject import with_mask
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from ml.recipes.measured import Lesson, MeasuredRecipe
 
 REDS = ("red", "light_red")
@@ -53,7 +53,7 @@ def _find_reds(lesson: Lesson) -> Reds:
         raise Refusal(
             'The two-stage recipe needs labels of three colors, and "{key}" has those of two. '
             "Label photos of a third, or use the default recipe.",
-            key=lesson.task.target.key,
+            key=titled(lesson.task.target.key),
         )
     if set(REDS) <= set(lesson.options):
         red, light_red = map(lesson.options.index, REDS)

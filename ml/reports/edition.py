@@ -7,7 +7,7 @@ those pictures that consent then allows.
 import math
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ml.dataset.tables import encode_table
 from ml.estimate import Estimate
-from ml.messages import Message
+from ml.messages import Message, on_screen
 from ml.reports.document import (
     NOT_A_DEVICE,
     Cell,
@@ -39,14 +39,16 @@ UNKNOWN = "–"
 
 @dataclass(frozen=True)
 class Edition:
-    """`translate` turns an English template into the language."""
+    """`translate` turns an English template into the language, and `titles` a study's keys."""
 
     report: Report
     translate: Callable[[str], str] = str
     language: str = "en"
+    titles: Mapping[str, str] = field(default_factory=dict)
 
     def say(self, text: Text) -> str:
-        return speaking(self.translate)(text)
+        titled = text if isinstance(text, str) else on_screen(text, self.titles.get)
+        return speaking(self.translate)(titled)
 
     @cached_property
     def page(self) -> Page:

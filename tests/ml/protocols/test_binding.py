@@ -4,8 +4,8 @@ import pytest
 
 from ml.answers import Kind
 from ml.dataset.manifest import Target
-from ml.messages import Refusal
-from ml.protocols.binding import bind, without_flags
+from ml.messages import Refusal, on_screen
+from ml.protocols.binding import bind
 from ml.protocols.table import PROTOCOLS, find_protocol
 from tests.ml.protocols.toys import TOY
 
@@ -61,7 +61,7 @@ def test_three_ordered_options_play_the_papers_classes_from_light_to_dark(use):
 def test_unordered_options_are_never_guessed():
     with pytest.raises(Refusal, match=r"--use light_red=light\|regular\|dark --use red=") as caught:
         bind(KMEANS, [TONGUE, replace(SHADE, ordered=False)], [], {})
-    in_a_form = str(without_flags(caught.value.message))
+    in_a_form = str(on_screen(caught.value.message, {}.get))
     assert in_a_form.endswith("for each class. The others are left out.")
 
 

@@ -14,6 +14,7 @@ from ml.protocols import population, report
 from ml.protocols.evaluation import evaluate
 from ml.reports.edition import to_html
 from tests.ml.protocols.studies import square, write_squares
+from tests.ml.protocols.tiny_networks import finish, start
 from tests.ml.protocols.toys import TOY, NearestColor
 
 PROVENANCE = Provenance(
@@ -125,6 +126,22 @@ def test_a_stored_page_speaks_the_studys_chinese_and_shows_only_allowed_pictures
     assert "淡白" in html
     assert html.count("data:image/jpeg") == html.count("<figcaption>Photo ") == 1
     assert html.count('class="withheld"') == len(composed.pictures) - 1 > 0
+
+
+def test_the_patient_flow_and_the_rule_are_in_the_readers_language(tmp_path):
+    unlabeled = [square(number, labels={}) for number in (96, 97)]
+    named = replace(PROVENANCE, names={"color": {"en": "Color", "zh": "舌色"}})
+    data = write_squares(tmp_path / "data", [*map(square, range(96)), *unlabeled], provenance=named)
+    outcome, _ = finish(start(TOY, data))
+    catalog = {"{needed} of {seats}": "{seats} 人中 {needed} 人一致"}
+    tables = replace(
+        report.compose(outcome), sections=[population.patients(outcome), population.labels(outcome)]
+    )
+    page = report.edition(
+        outcome, tables, lambda each: catalog.get(each, each), "zh-hans"
+    ).to_html()
+    assert "No final label for &#34;舌色&#34;" in page
+    assert "3 人中 2 人一致" in page
 
 
 def test_a_broken_run_resumes_without_repeating_folds_and_gives_the_same_numbers(
