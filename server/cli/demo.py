@@ -46,6 +46,8 @@ SLIP_CHANCE = 0.3
 # The first 40 fill two blocks of splits, which gives enough validation and test patients to score.
 FINAL, DISPUTED, HALF_READ = range(40), range(40, 43), range(43, 48)
 WITHOUT_CONSENT = range(62, 64)
+# From this seed on, those 40 show each body color eight times: enough for a protocol's folds.
+FIRST_SEED = 1379
 
 TOUR = (
     Message("The whole loop in five minutes:"),
@@ -53,7 +55,7 @@ TOUR = (
     Message("2. demo-adjudicator settles the photos on which three readers differ."),
     Message("3. demo-researcher opens Models and trains Tongue on the quick budget."),
     Message("4. demo-annotator now gets the model's masks, to accept or correct."),
-    Message("5. With a quarter more final labels, the question retrains by itself."),
+    Message("5. demo-researcher opens Protocols, and runs Tongue color by k-means to a report."),
     Message("6. demo-coordinator uploads photos, and has two patients' consent to record."),
     Message("The photos are drawn and the readings so far are simulated. No person made them."),
 )
@@ -96,6 +98,7 @@ def _serves_only(user: User, study: Study) -> bool:
 
 
 def _make_study() -> Study:
+    say(Message("Drawing the demo's photos."), stderr)
     tongue = read_template("tongue")
     fissures = next(q for q in read_template("fissure").questions if q["key"] == "fissures")
     mask, *colors = tongue.questions
@@ -123,7 +126,7 @@ def _make_study() -> Study:
 
 
 def _draw(number: int) -> tuple[DrawnTongue, Prepared]:
-    drawn = draw_tongue(number)
+    drawn = draw_tongue(FIRST_SEED + number)
     return drawn, prepare(encode_jpeg(drawn.pixels))
 
 

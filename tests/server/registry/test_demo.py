@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import pytest
 from django.contrib.auth import authenticate
@@ -40,6 +41,9 @@ def test_the_demo_has_work_for_every_role_and_can_start_twice(db, capsys, settin
     questions = people["demo-researcher"].get("learning")[:4]
     assert [(each["labels"], each["obstacle"]) for each in questions] == [(40, None)] * 4
     assert start_due_training() is None
+    # The tour's protocol needs three patients of each color outside the eight test patients.
+    final = study.cases.filter(question__key="body_color", status="final")
+    assert set(Counter(final.values_list("label__choice", flat=True)).values()) == {8}
 
 
 def test_a_real_study_named_demo_is_left_alone(db):
