@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.audit.models import audit
 from server.datasets.eligibility import criteria_of
 from server.datasets.targets import is_blind
@@ -47,11 +47,13 @@ def remove_attribute(attribute: Attribute, by: Member) -> None:
     study, key = attribute.study, attribute.key
     study.lock()
     if _recorded_values(attribute, by) or study.datasets.filter(target=key).exists():
-        raise Refusal('Patients or datasets have values for "{key}", so it stays.', key=key)
+        raise Refusal('Patients or datasets have values for "{key}", so it stays.', key=titled(key))
     if attribute.criteria.exists() or any(
         key in {each.attribute_key, *each.thresholds} for each in study.diagnoses.all()
     ):
-        raise Refusal('A criterion or a diagnosis uses "{key}". Remove that first.', key=key)
+        raise Refusal(
+            'A criterion or a diagnosis uses "{key}". Remove that first.', key=titled(key)
+        )
     attribute.delete()
     audit(study.pk, by.user, "attribute.remove", attribute=key)
 

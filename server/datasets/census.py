@@ -6,7 +6,7 @@ from typing import Any, Self
 from django.db.models import Count
 
 from ml.answers import Kind
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.datasets.eligibility import criteria_of, is_eligible
 from server.datasets.targets import Subject, kind_of, labeled_photos, option_of
 from server.patients.models import Purpose, Split
@@ -95,6 +95,6 @@ def check_labeled(subject: Subject, census: Census) -> None:
     raise Refusal(
         'No patient who consents to training has a final label for "{key}". Label some photos '
         "first. Patients without that consent: {count}.",
-        key=subject.key,
+        key=titled(subject.key),
         count=flow.no_consent,
     )

@@ -121,8 +121,9 @@ def _standing(plan: Plan, claims: list[Claim]) -> Standing:
     if plan.one_voice or all(claim.reader for claim in claims):
         return plan.one_voice or Standing.READINGS
     raise Refusal(
-        "Say what these labels are: final (--final), one person's readings (--reader NAME), or "
-        "proposals for readers to correct (--proposals)."
+        "Say what these labels are: final, one person's readings, or proposals for "
+        "readers to correct.",
+        cli="--final, --reader NAME or --proposals",
     )
 
 

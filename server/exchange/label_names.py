@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple, Self
 
 from ml.answers import Kind
-from ml.messages import Message
+from ml.messages import Message, titled
 from server.exchange.cells import fold
 from server.exchange.claims import Wanted
 from server.exchange.marks import Mark
@@ -70,11 +70,12 @@ class LabelNames:
         only = self._wanted.only
         for use in filter(self._is_open, self._counts):
             cause = Message(
-                'The label "{label}" names no question. Left out for that: {count}. Give the name '
-                'of its question, as in "{label}=QUESTION" (--map). The questions: {keys}.',
+                'The label "{label}" names no question. Left out for that: {count}. The '
+                'questions: {keys}. Say which it is, as in "{label}=QUESTION".',
                 label=use.name,
                 count=self._counts[use],
                 keys=", ".join(q.key for q in self._wanted.questions),
+                cli="--map",
             )
             if not use.name:
                 cause = Message("The boxes have no label. Name the question that they answer.")
@@ -123,7 +124,9 @@ class LabelNames:
         self._questions[use] = question
         if question and use.name:
             self._remarks.append(
-                Message('"{label}" was taken to answer {key}.', label=use.name, key=question.key)
+                Message(
+                    '"{label}" was taken to answer {key}.', label=use.name, key=titled(question.key)
+                )
             )
 
     def _is_open(self, use: Use) -> bool:

@@ -16,7 +16,7 @@ from django.db.models.functions import Cast
 
 from ml import answers
 from ml.answers import Answer, Kind
-from ml.messages import Message
+from ml.messages import Message, titled
 from server.labeling.models import CaseQuerySet, Label, Reading, Seat
 from server.patients.models import Purpose
 from server.studies.models import Question
@@ -156,7 +156,9 @@ class Latest:
                 n=count,
             )
         for key, count in sorted(self._not_held.items()):
-            yield Message("This format cannot hold {key}. Answers left out: {n}.", key=key, n=count)
+            yield Message(
+                "This format cannot hold {key}. Answers left out: {n}.", key=titled(key), n=count
+            )
         if self._unassessed:
             yield Message(
                 'A mask or a box cannot say "cannot assess". Readings left out for that: {n}.',

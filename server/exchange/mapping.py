@@ -107,8 +107,8 @@ class MappedTable:
         if not any(column.target == "patient" for column in self.columns):
             causes.append(
                 Message(
-                    'No column holds the patients\' codes. Name one "patient", or choose it '
-                    "(--column HEADER=patient)."
+                    'No column holds the patients\' codes. Name one "patient", or choose it.',
+                    cli="--column HEADER=patient",
                 )
             )
         return [located(self._raw.name, cause).message for cause in causes]
@@ -277,8 +277,10 @@ def _other_unit(header: str, subject: Subject) -> Message | None:
     if not units or unit_of(header) in {"", *units}:
         return None
     return Message(
-        'The column "{column}" has another unit than the study\'s "{name}". Glossa converts '
-        "nothing: convert its values and rename it, or choose what it stands for (--column).",
+        'The column "{column}" has another unit than the study\'s "{name}". Glossa '
+        "converts nothing: convert its values and rename it, or choose what it stands "
+        "for.",
         column=header,
         name=subject.en,
+        cli="--column",
     )

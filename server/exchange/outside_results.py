@@ -10,7 +10,7 @@ from ml.dataset.samples import Prediction
 from ml.dataset.write import BOX_COLUMNS
 from ml.evaluation.scoring import score
 from ml.imaging.masks import decode_mask
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.datasets.freezing import freeze
 from server.datasets.targets import Subject, as_target, is_blind, kind_of
 from server.exchange import tables
@@ -39,7 +39,7 @@ def score_outside(
         raise Refusal(
             'You may still read "{key}", so you cannot score your own predictions against its '
             "labels. Ask a researcher who does not read.",
-            key=subject.key,
+            key=titled(subject.key),
         )
     check_scorable(subject, site)
     by = viewer.user if viewer else None

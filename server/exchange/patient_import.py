@@ -133,8 +133,9 @@ def _photos_of_others(importer: Importer, table: PatientTable) -> list[Message]:
             note = Message(
                 "{place}: the study has this photo under another patient, and it stays there. To "
                 "group photos by patient, give the table when you import the photos, or correct "
-                "them one by one (glossa patient).",
+                "them one by one.",
                 place=row.place("photo"),
+                cli="glossa patient give",
             )
             return [note]
     return []

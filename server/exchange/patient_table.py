@@ -92,10 +92,11 @@ class PatientTable:
     def labels_left_out(self) -> list[Message]:
         """A note for an import that takes no labels from a table that has some."""
         note = Message(
-            "{file}: these columns hold labels, and were left out: {columns}. To take them, a lead "
-            "imports the table as a patient table, and says what they are (--final or --reader).",
+            "{file}: these columns hold labels, and were left out: {columns}. To take them, a"
+            " lead imports the table as a patient table, and says what they are.",
             file=self.table.name,
             columns=", ".join(self.table.headers[question.key] for question in self.questions),
+            cli="--final or --reader",
         )
         return [note] if self.questions else []
 

@@ -59,7 +59,10 @@ def import_photos(
         _Intake(importer, plan).take(plan.photos)
     report = plan.report.in_file_order()
     if any(result.flags for result in report.results):
-        note = Message("Some photos are flagged. Keep or exclude them under Flags (glossa flags).")
+        note = Message(
+            "Some photos are flagged. Keep or exclude them under Flagged photos.",
+            cli="glossa flags",
+        )
         report.notes.append(note)
     return report
 
@@ -150,7 +153,8 @@ class _Intake:
         if find_patient(self.study, facts.code) != stored.patient:
             raise Refusal(
                 "The study has this very photo under another patient. Check whose it is; to "
-                "change that, give it to the other patient on its page (glossa patient give)."
+                "change that, give it to the other patient on its page.",
+                cli="glossa patient give",
             )
         patient, verdict = apply_facts(self.importer, facts, external=self.origin.external)
         if self.origin.device not in ("", stored.device):

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from ml import answers
 from ml.answers import Answer
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.accounts.models import User
 from server.accounts.users import create_user, find_user
 from server.config.prepared import prepared
@@ -60,7 +60,7 @@ class Batch:
             if not latest.imported:
                 raise Refusal(
                     "{key}: {reader} gave another answer in Glossa, which only they can correct.",
-                    key=case.question.key,
+                    key=titled(case.question.key),
                     reader=reader.username,
                 )
         seat = _seat_for(case, reader)

@@ -106,8 +106,9 @@ def _claims(file: str, document: Document, wanted: Wanted) -> Claims:
     questions = {key: wanted.named(key, *Kind) for key in sorted(keys) if wanted.renamed(key)}
     for key in (key for key, question in questions.items() if not (question or wanted.only)):
         cause = Message(
-            'The study has no question "{key}". Say which it is, as in "{key}=QUESTION" (--map).',
+            'The study has no question "{key}". Say which it is, as in "{key}=QUESTION".',
             key=key,
+            cli="--map",
         )
         yield Result.refusal(file, cause)
     for photo in document.photos:
