@@ -35,7 +35,7 @@ from workers import runner
 from workers.hardware import find_device, measure_load
 from workers.local_files import clear_disk, make_cache
 from workers.patience import stopping
-from workers.periodic import every_beat, surviving
+from workers.periodic import every_beat, sparingly, surviving
 
 SECONDS_BETWEEN_LOOKS = 1
 
@@ -51,6 +51,10 @@ class QueueWorker:
         self._working = threading.Lock()
         self._busy = self._woken = False
         self._swept_at = self._trusts_leases_from = time.time()
+        self._tenders = list(map(sparingly, (tend_live_models, tend_segmenters, rank_due_queues)))
+        self._start_due_training = sparingly(start_due_training)
+        self._start_due_survey = sparingly(start_due_survey)
+        self._discard_stale_checkpoints = sparingly(discard_stale_checkpoints)
 
     def serve(self) -> None:
         """Take jobs until Ctrl-C or SIGTERM, which hand a running job back to its queue."""
@@ -127,12 +131,11 @@ class QueueWorker:
             discard_stale_embeddings()
             resume_erasures()
             update_ledgers()
-            tend_live_models()
-            tend_segmenters()
-            rank_due_queues()
+            for tend in self._tenders:
+                tend()
         # A retrain is queued even while all are busy, so that a long job gives way to it.
-        elif not (start_due_training() or self._busy or help_a_run()):
-            start_due_survey()
+        elif not (self._start_due_training() or self._busy or help_a_run()):
+            self._start_due_survey()
 
     def _report(self) -> None:
         facts = {"queue": self.queue, "seen_at": Now()}
@@ -151,5 +154,5 @@ class QueueWorker:
         self._swept_at = now
         if now >= self._trusts_leases_from:
             sweeper.reclaim_expired()
-        discard_stale_checkpoints()
+        self._discard_stale_checkpoints()
         sweeper.discard_leftovers()

@@ -2,8 +2,10 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from django.conf import settings
 from django.db import connection
@@ -11,6 +13,10 @@ from django.db import connection
 from server.config.outages import outage
 
 BEATS_PER_LEASE = 6
+SECONDS_A_BEAT = 0.05
+LONGEST_REST = 24
+
+Found = TypeVar("Found")
 
 logger = logging.getLogger(__name__)
 
@@ -46,3 +52,23 @@ def surviving() -> Iterator[None]:
             logger.exception("A worker's background task failed")
     finally:
         connection.close()
+
+
+def sparingly(check: Callable[[], Found]) -> Callable[[], Found | None]:
+    """A check that grows with the studies sits out a beat for each `SECONDS_A_BEAT` that it took.
+
+    So it comes at every beat in a small study, and takes a hundredth of a core in a large one.
+    """
+    rest = 0
+
+    def when_rested() -> Found | None:
+        nonlocal rest
+        if rest:
+            rest -= 1
+            return None
+        began = time.monotonic()
+        found = check()
+        rest = min(int((time.monotonic() - began) / SECONDS_A_BEAT), LONGEST_REST)
+        return found
+
+    return when_rested
