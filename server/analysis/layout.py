@@ -24,6 +24,7 @@ from server.config.language import say
 from server.datasets.targets import Subject
 from server.labeling.models import Status
 from server.photos.models import Photo
+from server.registry.printing import said
 from server.studies.models import Option
 
 NOTHING = "–"
@@ -110,7 +111,7 @@ def facts_of(sheet: Sheet) -> list[tuple[str, str]]:
         (Message("Date added"), timezone.localdate(photo.created_at).isoformat()),
         (Message("Color correction"), _correction(photo, sheet.measured.scene)),
     ]
-    return [(say(name), _said(value)) for name, value in facts]
+    return [(say(name), said(value)) for name, value in facts]
 
 
 def picks_block(picks: Sequence[tuple[Pick, Patch]]) -> Block:
@@ -172,8 +173,8 @@ def _pictures(sheet: Sheet) -> Block:
 
 
 def _boxes(finding: Finding) -> list[tuple[Box, bool]]:
-    said = [(finding.label, True), (finding.prediction and finding.prediction.answer, False)]
-    return [(box, final) for each, final in said if isinstance(each, Boxes) for box in each.boxes]
+    given = [(finding.label, True), (finding.prediction and finding.prediction.answer, False)]
+    return [(box, final) for each, final in given if isinstance(each, Boxes) for box in each.boxes]
 
 
 def _layers(tongue: Tongue) -> list[Block]:
@@ -295,11 +296,11 @@ def _table(
     rows: Sequence[Sequence[Cell]],
     notes: Sequence[Message] = (),
 ) -> Block:
-    return Block(key, say(heading), (), list(map(_said, headings)), rows, list(map(say, notes)))
+    return Block(key, say(heading), (), list(map(said, headings)), rows, list(map(say, notes)))
 
 
 def _picture(jpeg: bytes, caption: Text) -> Picture:
-    return Picture(f"data:image/jpeg;base64,{b64encode(jpeg).decode()}", _said(caption))
+    return Picture(f"data:image/jpeg;base64,{b64encode(jpeg).decode()}", said(caption))
 
 
 def _share(share: float | None) -> Cell:
@@ -315,8 +316,4 @@ def _name(thing: Subject | Option) -> str:
 
 
 def _cell(text: Text) -> Cell:
-    return Cell(_said(text))
-
-
-def _said(text: Text) -> str:
-    return say(text) if isinstance(text, Message) else text
+    return Cell(said(text))

@@ -18,7 +18,7 @@ from ml.features.coating import separate
 from ml.features.lips import find_lips
 from ml.features.specimen import Scene, Specimen
 from ml.features.survey import LIP_COLUMNS, TONGUE_COLUMNS, Lips, Tongue
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.recipes.model import Model as Predictor
 from server.devices.corrections import corrections_of
 from server.labeling.models import Case, Status
@@ -128,7 +128,7 @@ class Measurer(ExitStack):
             raise Refusal(
                 'Nothing is measured within "{key}": the photo has no final mask, and no live '
                 "model may give one. Draw the mask first.",
-                key=question.key,
+                key=titled(question.key),
             )
         specimen = Specimen.cut(scene, mask.to_array())
         coating, coated_by = self._mask(photo, self.coating, mask)
@@ -150,7 +150,7 @@ class Measurer(ExitStack):
         if case.status in (Status.NOT_ASSESSABLE, Status.EXCLUDED):
             raise Refusal(
                 'Nothing is measured, because "{key}" is excluded or cannot be assessed.',
-                key=question.key,
+                key=titled(question.key),
             )
         if mask := _final_mask(case):
             return mask, Origin.LABEL

@@ -8,7 +8,7 @@ from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, Subquery, 
 from django.db.models.functions import Coalesce
 
 from ml.answers import Mask
-from ml.messages import Message
+from ml.messages import Message, titled
 from server.analysis.models import Attempt
 from server.jobs.models import Queue
 from server.jobs.queueing import enqueue
@@ -36,7 +36,7 @@ def tend_segmenters() -> None:
 
 
 def request_segmenting(question: Question) -> None:
-    title = Message("Propose answers for {target}", target=question.key)
+    title = Message("Propose answers for {target}", target=titled(question.key))
     enqueue(question.study, SEGMENT, {"question": question.pk}, queue=Queue.QUICK, title=title)
 
 

@@ -12,12 +12,12 @@ from ml import answers
 from ml.answers import Box, Mask
 from ml.clicks.prompt import Click, Prompt
 from server.api.answers import BoxSerializer, MaskSerializer
+from server.api.imports import MessageField
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.clicks.answering import answer
 from server.clicks.embeddings import Readiness, prepare
 from server.clicks.sights import Sight, sight_of_assignment, sight_of_case, sights_after
-from server.config.language import say
 from server.labeling.assignments import own_assignment
 from server.studies.models import READERS, Role
 
@@ -28,10 +28,7 @@ class ReadinessSerializer(serializers.Serializer[Readiness]):
     """While it is not ready and there is no obstacle, ask again in half a second."""
 
     ready = serializers.BooleanField()
-    obstacle = serializers.SerializerMethodField(help_text="Why it is not being made.")
-
-    def get_obstacle(self, readiness: Readiness) -> str | None:
-        return say(readiness.obstacle) if readiness.obstacle else None
+    obstacle = MessageField(allow_null=True, help_text="Why it is not being made.")
 
 
 class PromptSerializer(serializers.Serializer[Any]):

@@ -14,12 +14,12 @@ from rest_framework.response import Response
 from server.api.datasets import RESEARCHERS
 from server.api.imports import MessageField
 from server.api.jobs import JobSerializer
+from server.api.languages import LanguageQuery, in_language
 from server.api.model_insight import ComparisonSerializer
 from server.api.models import EstimateSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.protocols import BUDGETS, RunOrderSerializer, order_of
-from server.api.simulations import LanguageQuery, in_language
 from server.api.views import StudyView, allow, study_path
 from server.config.language import say
 from server.config.policy import HEADER, REPORT_POLICY

@@ -24,7 +24,7 @@ from server.patients.releases import Release, record_release
 from server.registry.description import lineage, model_card, settings_for
 from server.registry.files import ONNX, check_stored
 from server.registry.live import check_usable, demote, promote
-from server.registry.models import Model
+from server.registry.models import Model, with_lapsed
 from server.registry.overview import cautions, check_may_run, subject_of, teachers
 from server.registry.retraining import retrain
 from server.registry.runs import LARGEST_SEED, Order, Promotion
@@ -60,9 +60,7 @@ class VersionSerializer(serializers.Serializer[Any]):
     budget = serializers.CharField(source="card.trace.budget")
     live = serializers.BooleanField()
     provisional = serializers.BooleanField(source="card.provisional")
-    lapsed = serializers.BooleanField(
-        source="has_lapsed", help_text="A patient whom it descends from has lost consent."
-    )
+    lapsed = serializers.BooleanField(help_text="A patient whom it descends from has lost consent.")
     photos = serializers.IntegerField(source="card.photos", help_text="Trained on.")
     patients = serializers.IntegerField(source="card.patients", help_text="Trained on.")
     validation = ScoresSerializer(
@@ -151,7 +149,7 @@ class ModelsView(StudyView):
         """The study's models, newest first."""
         query = parsed(TargetQuery, request.query_params)
         found = of_target(self.study.models.select_related("created_by"), query)
-        return page_response(found, query, VersionSerializer)
+        return page_response(found, query, VersionSerializer, with_lapsed)
 
     @allow(*RESEARCHERS)
     @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})

@@ -9,13 +9,13 @@ from rest_framework.response import Response
 
 from ml.recipes.contract import Budget
 from server.api.datasets import RESEARCHERS
+from server.api.imports import MessageField
 from server.api.jobs import JobSerializer
 from server.api.models import TraceSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
-from server.config.language import say
-from server.registry.pretraining import Readiness, readiness, request_pretraining
+from server.registry.pretraining import readiness, request_pretraining
 from server.registry.runs import LARGEST_SEED
 
 
@@ -38,14 +38,11 @@ class PretrainingSerializer(serializers.Serializer[Any]):
 
 class PretrainingReadinessSerializer(serializers.Serializer[Any]):
     photos = serializers.IntegerField(help_text="With consent to train, and not of test patients.")
-    obstacle = serializers.SerializerMethodField(help_text="Why no run can start.")
+    obstacle = MessageField(allow_null=True, help_text="Why no run can start.")
     job = JobSerializer(allow_null=True, help_text="The run that is under way.")
     latest = PretrainingSerializer(
         allow_null=True, help_text="The one that training tries, or else the last to have lapsed."
     )
-
-    def get_obstacle(self, state: Readiness) -> str | None:
-        return say(state.obstacle) if state.obstacle else None
 
 
 class PretrainingOrderSerializer(serializers.Serializer[Any]):

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from ml.answers import Kind
 from ml.messages import Refusal
-from ml.protocols.binding import candidates, without_flags
+from ml.protocols.binding import candidates
 from ml.protocols.enrollment import patients_among
 from ml.protocols.table import PROTOCOLS, find_protocol
 from ml.recipes.contract import Budget
@@ -140,7 +140,6 @@ class RunPreviewView(StudyView):
         except Refusal as refusal:
             use = likely_inputs(order, offered)
             preview |= {"use": use, "problems": [refusal.message], "notes": [], "size": None}
-        preview["problems"] = list(map(without_flags, preview["problems"]))
         return Response(RunPreviewSerializer(preview).data)
 
 

@@ -13,10 +13,10 @@ from server.analysis.access import check_consent, check_open, is_open
 from server.analysis.picks import MOST_PICKS, Pick, parse_picks
 from server.api.datasets import AnswerField
 from server.api.imports import MessageField
+from server.api.languages import LanguageQuery, in_language
 from server.api.parsing import parsed
 from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.predictions import PredictionSerializer
-from server.api.simulations import LanguageQuery, in_language
 from server.api.views import StudyView, allow, study_path
 from server.audit.models import Thing
 from server.audit.views import audit_view

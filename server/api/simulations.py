@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.utils import translation
 from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -16,6 +14,7 @@ from rest_framework.response import Response
 from ml.selection.curves import LABELS, SEEDS, Plan, Strategy
 from server.api.datasets import RESEARCHERS
 from server.api.jobs import JobSerializer
+from server.api.languages import LanguageQuery, in_language
 from server.api.models import EstimateSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
@@ -104,17 +103,6 @@ class SimulationView(SimulationResource):
     @extend_schema(responses=SimulationSerializer)
     def get(self, request: Request, study: str, simulation: int) -> Response:
         return Response(SimulationSerializer(as_data(self.simulations.get(pk=simulation))).data)
-
-
-class LanguageQuery(serializers.Serializer[Any]):
-    """A link or a picture in a page cannot set Accept-Language."""
-
-    language = serializers.ChoiceField([code for code, _ in settings.LANGUAGES], required=False)
-
-
-def in_language(request: Request) -> translation.override:
-    asked = parsed(LanguageQuery, request.query_params)
-    return translation.override(asked.get("language", translation.get_language()))
 
 
 class SimulationReportView(SimulationResource):

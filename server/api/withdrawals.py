@@ -12,9 +12,9 @@ from rest_framework.response import Response
 from ml.messages import Refusal
 from server.api.consents import KEEPERS, SomePatientsSerializer, patients_of
 from server.api.imports import MessageField
+from server.api.languages import LanguageQuery, in_language
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
-from server.api.simulations import LanguageQuery, in_language
 from server.api.views import StudyView, allow, study_path
 from server.audit.models import Event
 from server.config.language import say

@@ -1,6 +1,5 @@
 """`glossa sheet` and `glossa features`: what is measured on one photo, and on all of them."""
 
-import tempfile
 from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
@@ -16,6 +15,7 @@ from server.cli.command import Command, Outcome
 from server.cli.evaluate import LANGUAGES
 from server.cli.patient import photo_named
 from server.cli.progress import progress_bar
+from server.config.drafts import drafted
 from server.exchange.feature_table import FeatureTable
 from server.studies.studies import find_study
 
@@ -84,7 +84,5 @@ def _check_place(path: Path, *suffixes: str) -> None:
 def _save(path: Path, chunks: Iterable[bytes]) -> None:
     """The file appears whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".export-", dir=path.parent) as scratch:
-        with (draft := Path(scratch) / path.name).open("wb") as file:
-            file.writelines(chunks)
-        draft.replace(path)
+    with drafted(path, f".{path.name}.part") as draft, draft.open("wb") as file:
+        file.writelines(chunks)

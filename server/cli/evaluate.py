@@ -21,6 +21,7 @@ from ml.protocols.outline import Protocol
 from ml.protocols.table import PROTOCOLS, find_protocol
 from ml.recipes.contract import Budget
 from ml.reports.document import NOT_A_DEVICE, in_words
+from ml.reports.folder import write_report
 from server.api.protocols import BUDGETS, ProtocolSerializer
 from server.cli.command import Command, Group, Outcome, say, stderr
 from server.cli.waiting import wait_for
@@ -44,15 +45,15 @@ LANGUAGES = {"en": "en", "zh": "zh-hans"}
 _Function = TypeVar("_Function", bound=Callable[..., Outcome])
 
 
-def _report_options(function: _Function) -> _Function:
+def _report_options(*, required: bool = True) -> Callable[[_Function], _Function]:
     out = click.option(
         "--out",
-        required=True,
+        required=required,
         type=click.Path(file_okay=False, path_type=Path, resolve_path=True),
         help="The folder for report.html, report.json, the tables and the figures.",
     )
     language = click.option("--language", type=click.Choice(LANGUAGES), default="en")
-    return out(language(function))
+    return lambda function: out(language(function))
 
 
 _workers_option = click.option(
@@ -95,7 +96,7 @@ def protocols() -> Outcome:
 @click.option("--dataset", type=int, help="A frozen dataset's id. By default one is frozen now.")
 @click.option("--dry-run", is_flag=True, help="Only tell what is missing, and the time it takes.")
 @_workers_option
-@_report_options
+@_report_options(required=False)
 def evaluate(
     key: str,
     protocol: str,
@@ -105,18 +106,20 @@ def evaluate(
     dataset: int | None,
     dry_run: bool,
     workers: int,
-    out: Path,
+    out: Path | None,
     language: str,
 ) -> Outcome:
     """Run a paper's whole evaluation, and write its report.
 
     After an interruption, the same command goes on from the finished units.
     """
+    if out is None and not dry_run:
+        raise click.UsageError("Give --out, the folder for the report, or --dry-run.")
     study = find_study(key)
     frozen = None if dataset is None else _dataset(study, dataset)
     order = Order(protocol, use, Budget(budget), seed, frozen)
     found = prospect(study, order, offer(study, order, None), None)
-    if dry_run:
+    if dry_run or out is None:
         return _preview(found)
     if not found.enrollment.problems:
         # A folder that cannot be made should show before the hours of work, not after them.
@@ -149,7 +152,7 @@ def list_runs(key: str, limit: int) -> Outcome:
 @runs.command()
 @click.argument("run", type=int)
 @_workers_option
-@_report_options
+@_report_options()
 def resume(run: int, workers: int, out: Path, language: str) -> Outcome:
     """Go on from the finished units of a run, and write its report."""
     found = running.find_run(run)
@@ -161,7 +164,7 @@ def resume(run: int, workers: int, out: Path, language: str) -> Outcome:
 @runs.command()
 @click.argument("run", type=int)
 @_workers_option
-@_report_options
+@_report_options()
 def again(run: int, workers: int, out: Path, language: str) -> Outcome:
     """Do a run anew, with the same dataset, inputs, masks, budget and seed."""
     found = running.find_run(run)
@@ -171,7 +174,7 @@ def again(run: int, workers: int, out: Path, language: str) -> Outcome:
 
 @runs.command()
 @click.argument("run", type=int)
-@_report_options
+@_report_options()
 def report(run: int, out: Path, language: str) -> Outcome:
     """Write a finished run's report, with the pictures that consent allows today."""
     return _write(running.find_run(run), out, language)
@@ -299,9 +302,7 @@ def _dismiss(helper: Job) -> None:
 def _write(run: Run, out: Path, language: str) -> Outcome:
     with translation.override(LANGUAGES[language]):
         copy = Copy(run, None)
-        for name, content in copy.files():
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            (out / name).write_bytes(content)
+        write_report(out, copy.files())
     data = copy.data
     metrics = data["metrics"][:2]
     table = Table("", *(data["metric_names"][metric] for metric in metrics), box=None)

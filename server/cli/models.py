@@ -17,7 +17,7 @@ from server.cli.command import Command, Outcome
 from server.cli.progress import progress_bar
 from server.cli.waiting import wait_for
 from server.registry import live, retraining
-from server.registry.models import Model
+from server.registry.models import Model, with_lapsed
 from server.registry.overview import cautions
 from server.registry.runs import LARGEST_SEED, Order, Promotion
 from server.studies.studies import find_study
@@ -79,14 +79,14 @@ def promote(number: int) -> Outcome:
 @click.argument("key", metavar="STUDY")
 def models(key: str) -> Outcome:
     """List a study's models, with their scores."""
-    found = list(find_study(key).models.order_by("target", "version"))
+    found = with_lapsed(list(find_study(key).models.order_by("target", "version")))
     table = Table("Model", "Question", "Version", "Photos", "Validation", "Test", "", box=None)
     for model in found:
         table.add_row(
             *map(str, (model.pk, model.target, model.version, model.card.photos)),
             headline(model.card.validation, Message("provisional")),
             headline(model.card.test, Message("not yet scored")),
-            "consent lapsed" if model.has_lapsed else "live" if model.live else "",
+            "consent lapsed" if model.lapsed else "live" if model.live else "",
         )
     none = Message("{study} has no model yet. Train one with `glossa retrain`.", study=key)
     data = {"models": [describe(model) for model in found]}
@@ -125,7 +125,7 @@ def describe(model: Model) -> dict[str, Any]:
         "model": model.pk,
         "target": model.target,
         "version": model.version,
-        "live": model.live and not model.has_lapsed,
+        "live": model.live and not model.lapsed,
         "provisional": card.provisional,
         "photos": card.photos,
         "patients": card.patients,

@@ -23,7 +23,7 @@ from server.datasets.provenance import provenance_of
 from server.datasets.targets import (
     Subject,
     as_target,
-    bounding_mask,
+    bounding_question,
     held_photos,
     pretraining_photos,
 )
@@ -63,7 +63,7 @@ def freeze(
     study = subject.study
     census = take_census(subject)
     check_labeled(subject, census)
-    held = dict.fromkeys([subject, bounding_mask(subject), *also, *sparse])
+    held = dict.fromkeys([subject, bounding_question(subject), *also, *sparse])
     questions = [question for question in held if isinstance(question, Question)]
     attributes = list(study.attributes.all())
     manifest = Manifest(

@@ -1,9 +1,12 @@
+from collections.abc import Iterable
+
 from django.db import models
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from ml.dataset.manifest import Manifest
 from server.accounts.models import User
-from server.patients.models import Purpose, Split, consents
+from server.patients.models import Patient, Purpose, Split, consents
 from server.photos.models import Photo, usable
 from server.studies.models import Study
 
@@ -16,9 +19,14 @@ class DatasetQuerySet(models.QuerySet["Dataset"]):
 
     def lapsed(self) -> "DatasetQuerySet":
         """Those in which a patient to learn from has lost `train` consent, or was erased."""
-        learned = ~Q(items__split=Split.TEST) & consents(Purpose.TRAIN, "items__photo__patient__")
-        counted = self.alias(left=Count("items", filter=learned, distinct=True))
-        return counted.filter(left__lt=F("photos") - F("test_photos"))
+        learned = Item.objects.filter(split__in=[Split.TRAIN, Split.VALIDATION])
+        own = learned.filter(dataset=OuterRef("pk")).values("dataset")
+        left = Coalesce(Subquery(own.annotate(count=Count("*")).values("count")), 0)
+        # As one more subquery, the studies would be nested more deeply than SQLite can parse.
+        studies = set(self.values_list("study", flat=True))
+        withdrawn = _withdrawn(studies).exclude(split=Split.TEST)
+        erased = Q(left__lt=F("photos") - F("test_photos"))
+        return self.alias(left=left).filter(erased | Q(pk__in=withdrawn.values("dataset")))
 
 
 class Dataset(models.Model):
@@ -51,7 +59,8 @@ class Dataset(models.Model):
 
     def withdrawn_photos(self) -> int:
         """How many of its photos are erased or without `train` consent, test photos included."""
-        return self.photos - self.items.filter(consents(Purpose.TRAIN, "photo__patient__")).count()
+        withdrawn = _withdrawn([self.study_id]).filter(dataset=self)
+        return self.photos - self.items.count() + withdrawn.count()
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
@@ -64,7 +73,7 @@ class Item(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items", db_index=False)
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
-    patient_id = models.BigIntegerField()
+    patient_id = models.BigIntegerField(db_index=True)
     # Patients with near-duplicate photos share a group, which no fold divides.
     group = models.CharField(max_length=20, blank=True)
     split = models.CharField(max_length=10, choices=Split)
@@ -79,7 +88,14 @@ class Item(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["dataset", "photo"], name="item_once")]
+        indexes = [models.Index(fields=["dataset", "split"], name="items_by_split")]
 
     @property
     def color_correction(self) -> tuple[float, ...] | None:
         return tuple(self.correction) if self.correction else None
+
+
+def _withdrawn(studies: Iterable[int]) -> ItemQuerySet:
+    """Found from the patients without `train` consent, who are far fewer than the items."""
+    patients = Patient.objects.filter(study__in=studies).exclude(consents(Purpose.TRAIN))
+    return Item.objects.filter(photo__in=Photo.objects.filter(patient__in=patients))

@@ -9,7 +9,8 @@ from server.patients.models import Split
 
 def moved_items() -> ItemQuerySet:
     """Those that were held out, and whose photo now belongs to a patient nearer to train."""
-    return Item.objects.exclude(split=Split.TRAIN).exclude(split=F("photo__patient__split"))
+    held_out = Item.objects.filter(split__in=[Split.VALIDATION, Split.TEST])
+    return held_out.exclude(split=F("photo__patient__split"))
 
 
 def score_cautions(dataset: Dataset, site: str = "") -> list[Message]:

@@ -16,7 +16,7 @@ from server.datasets.models import Dataset
 from server.datasets.targets import Subject, held_photos, is_blind, learnable, option_of, teaches
 from server.labeling.models import Adjudication, Reading, Status
 from server.patients.models import Purpose, consents
-from server.photos.models import PhotoQuerySet
+from server.photos.models import Photo, PhotoQuerySet
 from server.studies.models import Attribute, Criterion, Member, Question, Study
 
 NO_CONSENT = Message("Without consent to train")
@@ -101,7 +101,8 @@ def _flow(subject: Subject, sparse: Collection[Question]) -> tuple[LeftOut, ...]
 
 def _unmet_criteria(study: Study) -> Iterator[_Reason]:
     criteria = criteria_of(study)
-    seen = study.patients.filter(Exists(study.photos.filter(patient=OuterRef("pk"))))
+    # Given the study too, SQLite would go through its photos for each patient.
+    seen = study.patients.filter(Exists(Photo.objects.filter(patient=OuterRef("pk"))))
     tallies = tally(criteria, seen.consented_to(Purpose.TRAIN))
     for criterion, counted in zip(criteria, tallies, strict=True):
         name = term(criterion.en)

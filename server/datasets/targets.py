@@ -36,7 +36,7 @@ def kind_of(subject: Subject) -> Kind:
     return Kind(subject.kind) if isinstance(subject, Question) else Kind.CHOICE
 
 
-def bounding_mask(subject: Subject) -> Question | None:
+def bounding_question(subject: Subject) -> Question | None:
     """An attribute is looked for within the study's first mask."""
     if isinstance(subject, Question):
         return subject.within

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from server.labeling.blinding import hidden_from
 from server.labeling.models import Case, Status
 from server.studies.models import Member, Question
@@ -18,7 +18,7 @@ def why_blind(viewer: Member | None, questions: Iterable[Question]) -> Message |
         return Message(
             'You may still read "{key}", and a protocol\'s results tell its labels. Leave this to '
             "a researcher who does not read, or reveal the question's decided photos.",
-            key=key,
+            key=titled(key),
         )
     return None
 

@@ -4,20 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
 
-import numpy as np
-
-from ml.agreement.bootstrap import Bootstrap, ratio
 from ml.answers import Kind
-from ml.evaluation.resampling import interval_of_difference
 from ml.evaluation.scores import Comparison
 from ml.messages import Message, Refusal
-from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from server.config.language import say
 from server.datasets.targets import find_subject, kind_of
 from server.evaluations.models import Run
 from server.evaluations.reports import report_of
 from server.patients.models import Purpose
 from server.photos.models import usable
+from server.registry.comparing import Ratings, compare_means
 from server.studies.models import Member
 
 MEAN_RATING = {
@@ -25,9 +21,6 @@ MEAN_RATING = {
     Kind.MASK: Message("Dice"),
     Kind.BOXES: Message("F1 of a photo's boxes"),
 }
-
-_Ratings = dict[tuple[int, int], float]
-"""By patient and photo."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +52,14 @@ def compare(first: Run, second: Run, viewer: Member | None) -> list[Pairing]:
     return [
         Pairing(name, comparison)
         for name, one, other in pairs
-        if (comparison := _paired(metric, rated[0].get(one, {}), rated[1].get(other, {})))
+        if (comparison := compare_means(metric, rated[0].get(one, {}), rated[1].get(other, {})))
     ]
 
 
-def _ratings(run: Run, columns: list[str]) -> dict[str, _Ratings]:
+def _ratings(run: Run, columns: list[str]) -> dict[str, Ratings]:
     """By arm. Where folds were repeated, a photo gets the mean of its ratings."""
     arm, fold, rating = map(columns.index, ("arm", "fold", "rating"))
-    found: dict[str, _Ratings] = defaultdict(dict)
+    found: dict[str, Ratings] = defaultdict(dict)
     lines = run.predictions.filter(usable(Purpose.TRAIN, "photo__"))
     for patient, photo, rows in lines.values_list("photo__patient", "photo", "rows").iterator(100):
         by_arm = defaultdict(list)
@@ -76,17 +69,3 @@ def _ratings(run: Run, columns: list[str]) -> dict[str, _Ratings]:
         for key, values in by_arm.items():
             found[key][patient, photo] = fmean(values)
     return found
-
-
-def _paired(metric: str, first: _Ratings, second: _Ratings) -> Comparison | None:
-    common = sorted(first.keys() & second.keys())
-    if len({patient for patient, _ in common}) < FEWEST_PATIENTS_TO_SCORE:
-        return None
-    # Numbered as the reports number them, the same patients give the same intervals as there.
-    resamples = Bootstrap(np.unique([str(who) for who, _ in common], return_inverse=True)[1])
-    one, other, photos = resamples.sum(np.array([(first[at], second[at], 1) for at in common])).T
-    scores = (resamples.coefficient(ratio(sums, photos)).estimate for sums in (one, other))
-    before, after = (score for score in scores if score)
-    return Comparison(
-        metric, before, after, interval_of_difference(resamples, ratio(other - one, photos))
-    )

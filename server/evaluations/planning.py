@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import MOST_ATTRIBUTE_VALUES
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.protocols.binding import Binding, bind
 from ml.protocols.enrollment import Enrollment, Row, enroll
 from ml.protocols.outline import Protocol
@@ -96,6 +96,7 @@ def prospect(study: Study, order: Order, offered: Offer, viewer: Member | None) 
     protocol = find_protocol(order.protocol)
     binding = _bind(protocol, order, offered)
     questions = input_questions(study, binding.keys)
+    sparse = sparse_questions(protocol, binding.keys, questions)
     check_unblinded(viewer, questions)
     if order.dataset:
         check_whole(order.dataset)
@@ -103,7 +104,7 @@ def prospect(study: Study, order: Order, offered: Offer, viewer: Member | None) 
     else:
         subject = find_subject(study, binding.target.key)
         check_labeled(subject, census := take_census(subject))
-        frozen = freezing.current_rows(subject, questions)
+        frozen = freezing.current_rows(subject, questions, sparse)
 
     within = binding.target.within
     unmasked = {row.photo_id for row in frozen if within and within not in row.labels}
@@ -111,20 +112,23 @@ def prospect(study: Study, order: Order, offered: Offer, viewer: Member | None) 
     rows = list(_rows(study, binding.target, frozen, has_stand_ins=masked_by is not None))
     enrollment = enroll(protocol, binding, order.budget, rows)
     used = {int(row.photo) for row in (*enrollment.development, *enrollment.test)}
+    taught = (row for row in frozen if any(question.key in row.labels for question in sparse))
+    needed = used | {row.photo_id for row in taught if row.split != Split.TEST}
+    # Those who are held only for a sparse input are among the enrollment's own left out.
+    beside = len({row.patient_id for row in frozen}) - census.flow.used
+    flow = replace(census.flow, not_final=census.flow.not_final - max(beside, 0))
     if within and not masked_by and unmasked - used:
         advice = Message(
             'Photos without a final "{key}" could take part with a model\'s mask: {count}. '
             "Train a model for it, and make it live.",
-            key=within,
+            key=titled(within),
             count=len(unmasked - used),
         )
         enrollment = replace(enrollment, notes=[*enrollment.notes, advice])
-    stand_ins = len(unmasked & used) if masked_by else 0
+    stand_ins = len(unmasked & needed) if masked_by else 0
     cpu_seconds, pace = protocol.plans[order.budget].cpu_seconds(len(used)), _pace(study, order)
     seconds = None if pace is None else pace * cpu_seconds
-    return Prospect(
-        protocol, binding, census.flow, enrollment, masked_by, stand_ins, cpu_seconds, seconds
-    )
+    return Prospect(protocol, binding, flow, enrollment, masked_by, stand_ins, cpu_seconds, seconds)
 
 
 def likely_inputs(order: Order, offered: Offer) -> dict[str, str]:
@@ -142,6 +146,14 @@ def likely_inputs(order: Order, offered: Offer) -> dict[str, str]:
 
 def input_questions(study: Study, keys: Mapping[str, str]) -> list[Question]:
     return list(study.questions.filter(key__in=keys.values()))
+
+
+def sparse_questions(
+    protocol: Protocol, keys: Mapping[str, str], questions: Sequence[Question]
+) -> list[Question]:
+    """The inputs that are learned from on every photo that has them, with the target or without."""
+    wanted = {keys[each.name] for each in protocol.inputs if each.sparse}
+    return [question for question in questions if question.key in wanted]
 
 
 def _bind(protocol: Protocol, order: Order, offered: Offer) -> Binding:
@@ -186,7 +198,7 @@ def _rows(
     study: Study, target: Target, frozen: Sequence[freezing.Row], *, has_stand_ins: bool
 ) -> Iterator[Row]:
     labels = Label.objects.filter(case__study=study, case__question__key=target.key)
-    options = dict(labels.values_list("pk", "choice").iterator())
+    options = dict(labels.values_list("pk", "choice").iterator()) if target.options else {}
     for row in frozen:
         answers = {key: options.get(pk, "") for key, pk in row.labels.items()}
         if target.key in row.attributes:

@@ -15,7 +15,7 @@ from server.datasets.freezing import freeze
 from server.datasets.provenance import provenance_of
 from server.datasets.targets import find_subject
 from server.evaluations.models import Run
-from server.evaluations.planning import Order, input_questions, offer, prospect
+from server.evaluations.planning import Order, input_questions, offer, prospect, sparse_questions
 from server.jobs import queueing
 from server.jobs.models import UNFINISHED, Job, Queue
 from server.registry.live import check_usable
@@ -40,13 +40,12 @@ def start(study: Study, order: Order, viewer: Member | None) -> Run:
     if dataset := order.dataset:
         provenance = dataset.manifest.provenance
     else:
-        subject, questions = (
-            find_subject(study, found.binding.target.key),
-            input_questions(study, keys),
-        )
-        dataset = freeze(subject, by, questions)
+        subject = find_subject(study, found.binding.target.key)
+        questions = input_questions(study, keys)
+        sparse = sparse_questions(found.protocol, keys, questions)
+        dataset = freeze(subject, by, questions, sparse=sparse)
         # The same labels may have been frozen long ago, when fewer patients were enrolled.
-        provenance = provenance_of(subject, questions)
+        provenance = provenance_of(subject, questions, sparse)
     run = Run(
         study=study,
         dataset=dataset,

@@ -37,9 +37,7 @@ def record_release(
     audit(study_id, by, release.value, **details, **held)
 
 
-def releases_of(
-    study_id: int, patient_id: int, since: datetime, until: datetime
-) -> QuerySet[Event]:
+def releases_of(study_id: int, patient_id: int, since: datetime, until: datetime) -> list[Event]:
     """Those that held a patient who was enrolled between these times, oldest first."""
     events = Event.objects.filter(study_id=study_id)
     held = Q()
@@ -49,14 +47,19 @@ def releases_of(
         if enrolled := events.filter(pk__in=named, action="patient.enroll").first():
             since = min(since, enrolled.created_at)
     held |= Q(subject__everyone=True, created_at__range=(since, until))
-    return events.filter(held, action__in=list(Release)).select_related("actor").order_by("pk")
+    return _in_order(events.filter(held, action__in=list(Release)).select_related("actor"))
 
 
 def _former_ids(events: QuerySet[Event], patient_id: int, until: datetime) -> dict[int, datetime]:
     """The ids under which the patient's photos have been filed, each with the time that ended."""
     ids = {patient_id: until}
-    for transfer in events.filter(action__in=TRANSFERS).order_by("-pk"):
+    for transfer in reversed(_in_order(events.filter(action__in=TRANSFERS))):
         last = ids.get(transfer.subject["patient"])
         if last and transfer.created_at <= last:
             ids.setdefault(transfer.subject["source"], transfer.created_at)
     return ids
+
+
+def _in_order(events: QuerySet[Event]) -> list[Event]:
+    """Asked for this order, SQLite would go through the study's whole log to spare the sorting."""
+    return sorted(events, key=lambda event: event.pk)

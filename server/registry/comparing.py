@@ -3,20 +3,29 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 from django.db.models import F
 
+from ml.agreement.bootstrap import Bootstrap, ratio
+from ml.answers import Kind
+from ml.dataset.manifest import Target
+from ml.evaluation.resampling import interval_of_difference
 from ml.evaluation.scores import Comparison
 from ml.evaluation.scoring import compare
 from ml.messages import Refusal
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from server.datasets.contents import consented
+from server.datasets.models import ItemQuerySet
 from server.datasets.targets import Subject
-from server.patients.models import Split
-from server.registry.models import Model
-from server.registry.trials import as_prediction
+from server.patients.models import Purpose, Split
+from server.registry.models import Model, with_lapsed
+from server.registry.trials import as_prediction, qualities, trials_on
 
 # Twice the labels for less than this, on a scale from 0 to 1, is not worth a reader's time.
 WORTHWHILE_GAIN = 0.01
+
+Ratings = dict[tuple[int, int], float]
+"""By patient and photo."""
 
 
 class Trend(StrEnum):
@@ -47,23 +56,55 @@ def compare_versions(first: Model, second: Model, split: Split) -> Comparison | 
             other=second.pk,
         )
     newer = max(first, second, key=lambda model: model.version)
+    items = newer.dataset.items.filter(split=split).consented_to(Purpose.TRAIN)
+    target = newer.card.target
+    if target.kind is Kind.BOXES:
+        return _compare_boxes(target, first, second, items)
+    patients = dict(items.values_list("photo", "patient_id"))
+    ours, theirs = (
+        {
+            (patients[photo], photo): q
+            for photo, q in qualities(model, items).items()
+            if photo in patients
+        }
+        for model in (first, second)
+    )
+    return compare_means("dice" if target.kind is Kind.MASK else "accuracy", ours, theirs)
+
+
+def compare_means(metric: str, first: Ratings, second: Ratings) -> Comparison | None:
+    """On the photos that both have rated. None where those are of too few patients."""
+    common = sorted(first.keys() & second.keys())
+    if len({patient for patient, _ in common}) < FEWEST_PATIENTS_TO_SCORE:
+        return None
+    # Numbered as `ml` numbers them, the same patients give the same intervals as in its scores.
+    resamples = Bootstrap(np.unique([str(who) for who, _ in common], return_inverse=True)[1])
+    one, other, photos = resamples.sum(np.array([(first[at], second[at], 1) for at in common])).T
+    scores = (resamples.coefficient(ratio(sums, photos)).estimate for sums in (one, other))
+    before, after = (score for score in scores if score)
+    return Comparison(
+        metric, before, after, interval_of_difference(resamples, ratio(other - one, photos))
+    )
+
+
+def _compare_boxes(
+    target: Target, first: Model, second: Model, items: ItemQuerySet
+) -> Comparison | None:
+    """Average precision ranks the boxes of all photos together, so it is no mean of ratings."""
     of_first, of_second = (
         {
             trial.photo: as_prediction(trial)
-            for trial in model.trials.filter(item__split=split)
-            .annotate(photo=F("item__photo"))
-            .order_by("pk")
+            for trial in trials_on(model, items).annotate(photo=F("item__photo"))
         }
         for model in (first, second)
     )
     common = [
         labeled
-        for labeled in consented(newer.dataset.items.filter(split=split))
+        for labeled in consented(items)
         if labeled.item.photo_id in of_first and labeled.item.photo_id in of_second
     ]
     if len({labeled.item.patient_id for labeled in common}) < FEWEST_PATIENTS_TO_SCORE:
         return None
-    target = newer.card.target
     return compare(
         target,
         [labeled.example(target) for labeled in common],
@@ -74,10 +115,11 @@ def compare_versions(first: Model, second: Model, split: Split) -> Comparison | 
 
 def learning_curve(subject: Subject) -> Curve:
     """The latest model at each number of photos, of the recipe that was trained last."""
-    versions = list(subject.study.models.filter(target=subject.key).order_by("version"))
+    models = subject.study.models.select_related("created_by")
+    versions = list(models.filter(target=subject.key).order_by("version"))
     recipe = versions[-1].card.trace.recipe if versions else None
     by_size = {model.card.photos: model for model in versions if model.card.trace.recipe == recipe}
-    points = [by_size[size] for size in sorted(by_size)]
+    points = with_lapsed([by_size[size] for size in sorted(by_size)])
     judged = [model for model in points if not model.card.provisional]
     if len(judged) < 2:
         return Curve(points, Trend.UNCLEAR)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ml.estimate import Estimate
 from ml.evaluation.scores import Scores
-from ml.messages import Message
+from ml.messages import Message, titled
 from server.datasets.census import Census
 from server.datasets.provenance import left_out
 from server.datasets.targets import is_blind
@@ -76,7 +76,7 @@ def model_card(model: Model, viewer: Member | None) -> str:
     title = Message(
         "{study}: {target}, version {version}",
         study=model.study.title,
-        target=model.target,
+        target=titled(model.target),
         version=model.version,
     )
     use = Message(

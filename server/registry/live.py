@@ -2,12 +2,12 @@
 
 from django.db import transaction
 
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.targets import Subject
 from server.labeling.proposals import withdraw_proposals
-from server.registry.models import Model
+from server.registry.models import Loop, Model
 from server.registry.runs import cancel_automatic, request_proposals, request_replacement
 from server.studies.models import Study
 
@@ -28,15 +28,14 @@ def require_live(subject: Subject) -> Model:
     newest = subject.study.models.filter(target=subject.key).order_by("pk").last()
     if newest and not newest.has_lapsed:
         raise Refusal(
-            'No model is live for "{key}". To use the newest: glossa promote {model}',
-            key=subject.key,
-            model=newest.pk,
+            'No model is live for "{key}". Make one of its versions live.',
+            key=titled(subject.key),
+            cli=f"glossa promote {newest.pk}",
         )
     raise Refusal(
-        'No model is live for "{key}". Train one, and make it live: '
-        "glossa retrain {study} {key} --promote",
-        key=subject.key,
-        study=subject.study.key,
+        'No model is live for "{key}". Train one, and make it live.',
+        key=titled(subject.key),
+        cli=f"glossa retrain {subject.study.key} {subject.key} --promote",
     )
 
 
@@ -60,6 +59,9 @@ def promote(model: Model, by: User | None) -> None:
         if not model.live:
             if model.question:
                 withdraw_proposals(model.question)
+                loop, _ = Loop.objects.get_or_create(question=model.question)
+                loop.trained_at = max(loop.trained_at, model.dataset.photos)
+                loop.save(update_fields=["trained_at"])
             make_live(model, by)
 
 

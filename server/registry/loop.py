@@ -10,10 +10,9 @@ from django.utils import timezone
 from ml.messages import Refusal
 from server.accounts.models import User
 from server.audit.models import audit
-from server.datasets.census import take_census
 from server.datasets.targets import labeled_photos
 from server.jobs.models import Job, Queue, State
-from server.labeling.models import Adjudication, Reading
+from server.labeling.models import Adjudication, Reading, Status
 from server.registry.models import Loop
 from server.registry.retraining import check_trainable, recipe_for
 from server.registry.runs import Order, cancel_automatic, enqueue_training, trainings
@@ -56,7 +55,7 @@ def start_due_training() -> Job | None:
     questions = questions.select_related("study")
     # Masks come first, because their models help to train the questions that lie within them.
     for question in sorted(questions, key=lambda question: question.within_id is not None):
-        if _is_due(question) and not is_importing(question.study) and _can_train(question):
+        if _is_due(question) and _can_train(question) and not is_importing(question.study):
             return _start(question)
     return None
 
@@ -65,8 +64,10 @@ def _is_due(question: Question) -> bool:
     loop = loop_of(question)
     return (
         loop.automatic
-        and labeled_photos(question).count() >= next_at(loop)
         and not trainings(question.study, question.key).exists()
+        # An index alone counts the final cases, and at most beats they are too few already.
+        and question.cases.filter(status=Status.FINAL).count() >= next_at(loop)
+        and labeled_photos(question).count() >= next_at(loop)
     )
 
 
@@ -82,7 +83,7 @@ def is_importing(study: Study) -> bool:
 
 def _can_train(question: Question) -> bool:
     try:
-        check_trainable(question, take_census(question))
+        check_trainable(question)
     except Refusal:
         return False
     return True

@@ -109,6 +109,20 @@ class Model(models.Model):
     def has_lapsed(self) -> bool:
         return Model.objects.filter(pk=self.pk).lapsed().exists()
 
+    @cached_property
+    def lapsed(self) -> bool:
+        """For display. Whatever uses the model asks `has_lapsed`, which is never out of date."""
+        return self.has_lapsed
+
+
+def with_lapsed(versions: list[Model]) -> list[Model]:
+    """Fill in their `lapsed` with one query: versions share most of their datasets."""
+    listed = Model.objects.filter(pk__in=[model.pk for model in versions])
+    lapsed = set(listed.lapsed().values_list("pk", flat=True))
+    for model in versions:
+        model.lapsed = model.pk in lapsed
+    return versions
+
 
 class ModelFile(models.Model):
     """One file of a model's folder. Models of a study share the stored copy of equal files."""
@@ -149,7 +163,7 @@ class Loop(models.Model):
 
     question = models.OneToOneField(Question, models.CASCADE, related_name="+")
     automatic = models.BooleanField(default=True)
-    # At the last model, and at the last automatic run, which may have failed.
+    # At the last model that could go live, and at the last automatic run, which may have failed.
     trained_at = models.PositiveIntegerField(default=0)
     tried_at = models.PositiveIntegerField(default=0)
 

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from ml.answers import Kind
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.table import recipe_names
-from server.datasets.census import Census, take_census
+from server.datasets.census import Census
 from server.datasets.models import Item
 from server.datasets.moves import score_cautions
-from server.datasets.targets import Subject, find_subject, is_blind, kind_of
+from server.datasets.targets import Subject, find_subject, is_blind, kind_of, labeled_photos
 from server.jobs.models import Job
 from server.patients.models import Split
 from server.registry.live import live_model
@@ -51,9 +51,9 @@ def subjects(study: Study) -> list[Subject]:
 
 
 def learning(subject: Subject, viewer: Member | None) -> Learning:
-    study, census, obstacle = subject.study, take_census(subject), None
+    study, obstacle = subject.study, None
     try:
-        check_trainable(subject, census)
+        check_trainable(subject)
     except Refusal as refusal:
         obstacle = refusal.message
     loop = loop_of(subject) if isinstance(subject, Question) else None
@@ -61,7 +61,7 @@ def learning(subject: Subject, viewer: Member | None) -> Learning:
         subject=subject,
         kind=kind_of(subject),
         recipes=recipe_names(kind_of(subject)),
-        labels=None if is_blind(viewer, subject) else census.photos,
+        labels=None if is_blind(viewer, subject) else labeled_photos(subject).count(),
         obstacle=obstacle,
         versions=study.models.filter(target=subject.key).count(),
         live=live_model(study, subject.key),
@@ -127,7 +127,7 @@ def _unseen_options(model: Model, viewer: Member | None) -> list[Message]:
     never = Message(
         "No training photo shows {options}, so the model never gives that answer. "
         "Label some that do.",
-        options=", ".join(unseen),
+        options=titled(model.target, *unseen),
     )
     return [never]
 
@@ -139,5 +139,5 @@ def check_may_run(subject: Subject, viewer: Member) -> None:
         raise Refusal(
             'You still read photos of this study without proposals for "{key}", so you cannot '
             "run its models. Ask a researcher who does not read.",
-            key=subject.key,
+            key=titled(subject.key),
         )

@@ -6,10 +6,9 @@ from django.template.loader import render_to_string
 from django.utils import translation
 
 from ml.messages import Message
-from ml.reports.document import NOT_A_DEVICE
+from ml.reports.document import NOT_A_DEVICE, Text
 from server.config.language import say
 
-Text = Message | str
 Rows = list[tuple[Text, Text]]
 
 
@@ -22,12 +21,12 @@ def printable(
         "notice": say(NOT_A_DEVICE),
         "remarks": [say(remark) for remark in remarks],
         "sections": [
-            (say(heading), [[_said(cell) for cell in row] for row in rows])
+            (say(heading), [[said(cell) for cell in row] for row in rows])
             for heading, rows in sections
         ],
     }
     return render_to_string("registry/page.html", context)
 
 
-def _said(text: Text) -> str:
+def said(text: Text) -> str:
     return say(text) if isinstance(text, Message) else text

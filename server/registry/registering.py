@@ -94,7 +94,8 @@ def register(
     if rival and rival.sitting:
         record_trials(rival.model, dataset, rival.sitting)
     audit(study.pk, origin.by, "model.register", model=model.pk, dataset=dataset.pk)
-    if model.question:
+    # A model that was never to go live does not stand in for the loop's next one.
+    if model.question and order.promote is not Promotion.NEVER:
         progress = {"trained_at": dataset.photos, "tried_at": 0}
         Loop.objects.update_or_create(question=model.question, defaults=progress)
     if order.promote is Promotion.ALWAYS or (order.promote is Promotion.UNLESS_WORSE and better):

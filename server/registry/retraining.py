@@ -1,26 +1,26 @@
 """Asking for a model: what must be there first, and what it may start from."""
 
-from collections import Counter
 from dataclasses import replace
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from ml.answers import Kind
 from ml.dataset.read import MOST_ATTRIBUTE_VALUES
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.table import choose_recipe, recipe_names
 from server.accounts.models import User
-from server.datasets.census import Census, Share, check_labeled, take_census
+from server.datasets.census import Census, check_labeled, take_census
 from server.datasets.models import Item
-from server.datasets.targets import Subject, find_subject, kind_of
+from server.datasets.targets import Subject, find_subject, kind_of, labeled_photos, option_of
 from server.jobs.models import Job
-from server.patients.models import Purpose, Split
+from server.patients.models import Split
+from server.photos.models import PhotoQuerySet
 from server.registry.live import live_model
 from server.registry.models import Model
 from server.registry.runs import Order, enqueue_training, make_way
-from server.studies.models import Attribute, Question, Study
+from server.studies.models import Question, Study
 
 FEWEST_LABELS = 3
 
@@ -29,7 +29,7 @@ def retrain(study: Study, order: Order, by: User | None) -> Job:
     """Queue a person's run ahead of any automatic one, or refuse before there is a job."""
     subject = find_subject(study, order.target)
     order = replace(order, recipe=recipe_for(subject, order.recipe))
-    check_trainable(subject, take_census(subject))
+    check_trainable(subject)
     with transaction.atomic():
         study.lock()
         job = enqueue_training(study, order, by)
@@ -45,57 +45,67 @@ def recipe_for(subject: Subject, name: str | None) -> str:
     return choose_recipe(kind_of(subject), name)
 
 
-def learned_shares(census: Census) -> list[Share]:
-    """The splits that a model trains on. It is provisional if validation is among them."""
-    train, validation = census.of(Split.TRAIN), census.of(Split.VALIDATION)
-    judged = train.photos and validation.patients >= FEWEST_PATIENTS_TO_SCORE
-    return [train] if judged else [train, validation]
+def learned_splits(train_photos: int, validation_patients: int) -> list[Split]:
+    """Those that a model trains on. It is provisional if validation is among them."""
+    judged = train_photos and validation_patients >= FEWEST_PATIENTS_TO_SCORE
+    return [Split.TRAIN] if judged else [Split.TRAIN, Split.VALIDATION]
 
 
-def learned_options(census: Census) -> Counter[str]:
-    return sum((Counter(share.options) for share in learned_shares(census)), Counter[str]())
+def learned_options(census: Census) -> set[str]:
+    splits = learned_splits(census.of(Split.TRAIN).photos, census.of(Split.VALIDATION).patients)
+    return {option for split in splits for option in census.of(split).options}
 
 
-def check_trainable(subject: Subject, census: Census) -> None:
-    """No refusal names a label, since whoever asks may be blind to them."""
-    check_labeled(subject, census)
-    shares = learned_shares(census)
-    if (photos := sum(share.photos for share in shares)) < FEWEST_LABELS:
+def check_trainable(subject: Subject) -> None:
+    """No refusal names a label, since whoever asks may be blind to them.
+
+    Each count stops at what is enough, so a large study is not gone through.
+    """
+    labeled = labeled_photos(subject)
+    if not labeled.exists():
+        check_labeled(subject, take_census(subject))
+    judges = labeled.filter(patient__split=Split.VALIDATION).values("patient").distinct()
+    splits = learned_splits(
+        labeled.filter(patient__split=Split.TRAIN)[:1].count(),
+        judges[:FEWEST_PATIENTS_TO_SCORE].count(),
+    )
+    learned = labeled.filter(patient__split__in=splits)
+    if (photos := learned[:FEWEST_LABELS].count()) < FEWEST_LABELS:
         raise Refusal(
             'There are too few labels to train "{key}": {count} outside the test patients, and it '
             "takes {needed}. Label more photos of patients who consent to training.",
-            key=subject.key,
+            key=titled(subject.key),
             count=photos,
             needed=FEWEST_LABELS,
         )
     if kind_of(subject) is Kind.CHOICE:
-        _check_options(subject, census)
+        _check_options(subject, labeled, learned)
     elif isinstance(subject, Question):
-        learned = subject.cases.consented_to(Purpose.TRAIN).filter(
-            label__isnull=False, photo__patient__split__in=[share.split for share in shares]
-        )
-        if not learned.exclude(label__sketch=[]).exists():
+        drawn = subject.cases.filter(photo=OuterRef("pk")).exclude(label__sketch=[])
+        if not learned.filter(Exists(drawn)).exists():
             raise Refusal(
                 'Every label of "{key}" to train on is empty, so there is nothing to learn. '
                 "Label some photos that show it.",
-                key=subject.key,
+                key=titled(subject.key),
             )
 
 
-def _check_options(subject: Subject, census: Census) -> None:
-    if len(learned_options(census)) < 2:
+def _check_options(subject: Subject, labeled: PhotoQuerySet, learned: PhotoQuerySet) -> None:
+    option = option_of(subject)
+    if learned.values_list(option).distinct()[:2].count() < 2:
         raise Refusal(
             'Every label of "{key}" to train on is the same, so there is nothing to tell apart. '
             "Label photos that show another option.",
-            key=subject.key,
+            key=titled(subject.key),
         )
-    values = {option for share in census.splits for option in share.options}
-    if isinstance(subject, Attribute) and len(values) > MOST_ATTRIBUTE_VALUES:
+    if isinstance(subject, Question) or 0 < len(subject.options) <= MOST_ATTRIBUTE_VALUES:
+        return
+    if (values := labeled.values_list(option).distinct().count()) > MOST_ATTRIBUTE_VALUES:
         raise Refusal(
             'The attribute "{key}" has {count} different values, and a model chooses among '
             "{most} at most. Group the values in a new attribute, and train on that.",
-            key=subject.key,
-            count=len(values),
+            key=titled(subject.key),
+            count=values,
             most=MOST_ATTRIBUTE_VALUES,
         )
 

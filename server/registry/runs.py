@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from django.db.models import QuerySet
 
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.recipes.contract import Budget
 from server.accounts.models import User
 from server.jobs.models import UNFINISHED, Job, Queue
@@ -48,9 +48,9 @@ class Order:
 
 def enqueue_training(study: Study, order: Order, by: User | None) -> Job:
     if order.automatic:
-        title = Message("Retrain {target} automatically", target=order.target)
+        title = Message("Retrain {target} automatically", target=titled(order.target))
     else:
-        title = Message("Train {target}", target=order.target)
+        title = Message("Train {target}", target=titled(order.target))
     return enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title, by=by, heavy=True)
 
 
@@ -62,13 +62,13 @@ def request_replacement(model: Model) -> None:
     )
     if not trainings(study, model.target).exclude(params__promote=Promotion.NEVER).exists():
         order = Order(model.target, trace.recipe, Budget(trace.budget), seed=trace.seed)
-        title = Message("Replace {target}, whose consent has lapsed", target=model.target)
+        title = Message("Replace {target}, whose consent has lapsed", target=titled(model.target))
         enqueue(study, TRAIN, asdict(order), queue=Queue.TRAIN, title=title, heavy=True)
 
 
 def request_proposals(model: Model) -> None:
     if model.question and not model.question.retired:
-        title = Message("Propose answers for {target}", target=model.target)
+        title = Message("Propose answers for {target}", target=titled(model.target))
         enqueue(model.study, PROPOSE, {"model": model.pk}, queue=Queue.QUICK, title=title)
 
 

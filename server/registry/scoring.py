@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from ml.evaluation.scores import Scores
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from server.accounts.models import User
 from server.audit.models import audit
@@ -22,7 +22,7 @@ def request_scoring(subject: Subject, site: str, by: User | None) -> Job:
     """Queue the scoring of the live model. An empty site means all test patients."""
     model = require_live(subject)
     check_scorable(subject, site)
-    title = Message("Score {target}", target=subject.key)
+    title = Message("Score {target}", target=titled(subject.key))
     params = {"model": model.pk, "site": site}
     job = enqueue(subject.study, SCORE, params, queue=Queue.TRAIN, title=title, by=by)
     make_way(subject.study, by)
@@ -44,7 +44,7 @@ def check_scorable(subject: Subject, site: str) -> None:
         raise Refusal(
             '"{key}" cannot be scored yet: that takes {needed} labeled test patients who consent '
             "to training, and there are {count}. Label more photos.",
-            key=subject.key,
+            key=titled(subject.key),
             needed=FEWEST_PATIENTS_TO_SCORE,
             count=count.count(),
         )

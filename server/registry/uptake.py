@@ -8,7 +8,7 @@ from django.db.models import Q
 from ml.agreement.bootstrap import Bootstrap, mean, ratio
 from ml.estimate import Estimate
 from server.labeling.blinding import visible
-from server.labeling.models import Reading, Seat
+from server.labeling.models import Proposal, Reading, Seat
 from server.patients.models import Purpose
 from server.registry.models import Model
 from server.studies.models import Member
@@ -32,7 +32,8 @@ class Uptake:
 
 
 def uptake(model: Model, viewer: Member | None) -> Uptake:
-    if model.question is None:
+    proposals = Proposal.objects.filter(model_id=model.pk)
+    if model.question is None or not Reading.objects.filter(proposal__in=proposals).exists():
         return Uptake()
     cases = visible(model.question.cases.consented_to(Purpose.LABEL), viewer)
     first = Reading.objects.filter(

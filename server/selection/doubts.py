@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from server.labeling import browsing
 from server.labeling.models import CaseQuerySet
@@ -30,7 +30,9 @@ def reread_list(viewer: Member) -> QuerySet[Doubt]:
     """Strongest first. A case leaves it with any ruling by a person, and does not come back."""
     cases = _learned_from(browsing.cases(viewer)).filter(question__retired=False, round=1)
     unruled = cases.exclude(adjudication__imported=False)
-    current = Doubt.objects.filter(label__case__in=unruled, label__case__label=F("label"))
+    current = Doubt.objects.filter(
+        Exists(unruled.filter(pk=OuterRef("label__case"), label=OuterRef("label")))
+    )
     loaded = current.select_related("label__case__question", "label__case__photo")
     return loaded.defer("label__answer").order_by("-strength", "pk")
 

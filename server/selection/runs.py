@@ -3,10 +3,11 @@
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from ml.messages import Message
+from ml.messages import Message, titled
 from ml.selection.doubts import FEWEST_PATIENTS
 from server.jobs.models import UNFINISHED, Job, Queue, State
 from server.jobs.queueing import enqueue
@@ -14,7 +15,7 @@ from server.jobs.scheduling import Fleet, waiting
 from server.labeling.models import Assignment, Status
 from server.patients.models import Purpose
 from server.registry.loop import GROWTH, is_importing
-from server.registry.proposing import PAUSE_AFTER_FAILURE
+from server.registry.proposing import is_seen_to
 from server.registry.runs import PROPOSE
 from server.selection.doubts import checkable
 from server.selection.models import Check, Ordering
@@ -27,6 +28,10 @@ FEWEST_WAITING = 30
 """Fewer photos are all read in one sitting, whatever their order."""
 LABELS_A_STEP = 10
 ASSIGNMENTS_A_STEP = 50
+RANKINGS_KEPT = 5
+WORK_A_LEASE = timedelta(seconds=3)
+"""So ordering takes a tenth of a core at most, beside those who read."""
+LONGEST_REST = 10
 LATE_LABELS_WAIT = timedelta(hours=1)
 
 
@@ -52,19 +57,32 @@ def basis(study: Study) -> dict[str, object]:
     }
 
 
+@transaction.atomic
 def request_ranking(study: Study) -> Job:
+    # There is one of these jobs for every few readings, and they would bury all others in the list.
+    done = study.jobs.filter(kind=RANK, state=State.DONE).order_by("-pk")
+    study.jobs.filter(pk__in=done[RANKINGS_KEPT:]).delete()
     title = Message("Choose what to read next")
     return enqueue(study, RANK, {}, queue=Queue.QUICK, title=title)
 
 
 def rank_due_queues() -> None:
-    """The quick worker calls this at each beat. A study is ordered once a lease at most."""
-    lately = timezone.now() - timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    """The quick worker calls this at its beats."""
     for study in Study.objects.all():
-        if _is_held_up(study, RANK, Q(finished_at__gt=lately)):
+        if _is_held_up(study, RANK) or _is_resting(study):
             continue
         if ordering_of(study).basis != basis(study) and _has_a_queue(study):
             request_ranking(study)
+
+
+def _is_resting(study: Study) -> bool:
+    """A study is ordered once a lease at most, and more seldom where that takes long."""
+    last = study.jobs.filter(kind=RANK).order_by("pk").last()
+    if not (last and last.started_at and last.finished_at):
+        return False
+    leases = min(max((last.finished_at - last.started_at) / WORK_A_LEASE, 1), LONGEST_REST)
+    rest = timedelta(seconds=settings.JOB_LEASE_SECONDS * leases)
+    return timezone.now() < last.finished_at + rest
 
 
 def start_due_survey() -> Job | None:
@@ -78,7 +96,7 @@ def start_due_survey() -> Job | None:
     for question in Question.objects.filter(retired=False).select_related("study"):
         study = question.study
         if _is_check_due(question) and not (_is_held_up(study, DOUBT) or is_importing(study)):
-            title = Message("Look for doubtful labels of {question}", question=question.key)
+            title = Message("Look for doubtful labels of {question}", question=titled(question.key))
             return enqueue(study, DOUBT, {"question": question.key}, queue=Queue.TRAIN, title=title)
     return None
 
@@ -105,9 +123,5 @@ def _is_check_due(question: Question) -> bool:
     return labels != last.labels and last.at < timezone.now() - LATE_LABELS_WAIT
 
 
-def _is_held_up(study: Study, kind: str, *reasons: Q) -> bool:
-    """Whether such a job is under way, or lately failed or was canceled."""
-    lately = timezone.now() - PAUSE_AFTER_FAILURE
-    stopped = Q(state__in=[State.FAILED, State.CANCELED], finished_at__gt=lately)
-    any_reason = Q(Q(state__in=UNFINISHED), stopped, *reasons, _connector=Q.OR)
-    return study.jobs.filter(any_reason, kind=kind).exists()
+def _is_held_up(study: Study, kind: str) -> bool:
+    return is_seen_to(study.jobs.filter(kind=kind))

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from django.utils import translation
 
 from ml.answers import Kind
-from ml.messages import Message
+from ml.messages import Message, titled
 from ml.reports.document import NOT_A_DEVICE, speaking
 from ml.reports.drawing import render
 from ml.reports.edition import Edition
@@ -25,7 +25,7 @@ SIMULATE = "simulate"
 
 def request_simulation(question: Question, plan: Plan, by: User | None) -> Job:
     check_enough(checkable(question).values("photo__patient").distinct().count())
-    title = Message("Simulate reading orders for {question}", question=question.key)
+    title = Message("Simulate reading orders for {question}", question=titled(question.key))
     params = {"question": question.key, "plan": asdict(plan)}
     job = enqueue(question.study, SIMULATE, params, queue=Queue.TRAIN, title=title, by=by)
     make_way(question.study, by)

@@ -7,6 +7,7 @@ from django.db import models
 from ml.agreement.consensus import Rule
 from ml.answers import Kind
 from server.accounts.models import User
+from server.config.prepared import prepared
 
 
 class Role(models.TextChoices):
@@ -32,7 +33,12 @@ class Study(models.Model):
 
     def lock(self) -> None:
         """Wait for others who add to this study's members, patients, photos or questions."""
-        Study.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
+        _locked(self.pk)
+
+
+@prepared
+def _locked(study_id: int) -> "models.QuerySet[Study, tuple[int]]":
+    return Study.objects.select_for_update(no_key=True).filter(pk=study_id).values_list("pk")
 
 
 class Member(models.Model):

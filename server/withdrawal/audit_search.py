@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from ml.dataset.tables import encode_table
 from ml.messages import Refusal
@@ -65,8 +66,8 @@ def search_log(study: Study, viewer: Member | None, search: Search) -> QuerySet[
     plain = {
         "actor__username__iexact": search.person,
         "action__startswith": search.action,
-        "created_at__date__gte": search.since,
-        "created_at__date__lte": search.until,
+        "created_at__gte": _on(search.since, datetime.time.min),
+        "created_at__lte": _on(search.until, datetime.time.max),
     }
     events = events.filter(**{lookup: value for lookup, value in plain.items() if value})
     if search.deed:
@@ -110,6 +111,15 @@ def log_table(study: Study, viewer: Member | None, search: Search) -> bytes:
 
 def in_words(subject: dict[str, object]) -> str:
     return " ".join(f"{name}={value}" for name, value in subject.items())
+
+
+def _on(day: datetime.date | None, time: datetime.time) -> datetime.datetime | None:
+    """Asked for each entry's date, SQLite would call Python for each entry."""
+    if day is None:
+        return None
+    # The calendar's first and last days have no place in every time zone.
+    held = min(max(day, datetime.date(1970, 1, 2)), datetime.date(9999, 12, 30))
+    return timezone.make_aware(datetime.datetime.combine(held, time))
 
 
 def _about_patient(study: Study, viewer: Member | None, name: str) -> Q:

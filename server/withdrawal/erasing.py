@@ -50,7 +50,8 @@ def erase(patient: Patient, by: User | None) -> Erasure:
             by=by,
         )
         clean_job_records(patient)
-        files = [*strays, *files_of(patient), *erase_from_runs(patient), *_unlearn(impact)]
+        study.snapshots.all().delete()
+        files = [*strays, *files_of(patient), *erase_from_runs(impact.runs), *_unlearn(impact)]
         discard([*files, *_delete_rows(patient)])
         retire_lapsed(study)
         audit(study.pk, by, "patient.erase", patient=erasure.patient_id, erasure=erasure.pk)

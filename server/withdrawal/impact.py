@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from server.datasets.models import Item
-from server.evaluations.erasing import runs_holding
+from server.evaluations.models import Run
 from server.jobs.models import Job, State
 from server.labeling.models import Case, Reading
 from server.patients.models import ConsentForm, Patient, Split
@@ -20,11 +20,13 @@ ERASE = "erase"
 
 def items_of(patients: Collection[Patient]) -> QuerySet[Item]:
     """An item keeps the attributes of the patient whose photo it was, even if that has moved."""
-    datasets = {"dataset__study__in": {patient.study_id for patient in patients}}
-    merged = Merger.objects.filter(patient__in=patients).values("former_id")
-    ids = Q(patient_id__in=[patient.pk for patient in patients]) | Q(patient_id__in=merged)
-    former = Q(ids, **datasets)
-    return Item.objects.filter(Q(photo__in=Photo.objects.filter(patient__in=patients)) | former)
+    merged = Merger.objects.filter(patient__in=patients).values_list("former_id", flat=True)
+    former = Item.objects.filter(patient_id__in=[*(patient.pk for patient in patients), *merged])
+    present = Item.objects.filter(photo__patient__in=patients)
+    studies = {patient.study_id for patient in patients}
+    # With an OR in its place, the database would go through every item of every dataset.
+    either = former.filter(dataset__study__in=studies).values("pk").union(present.values("pk"))
+    return Item.objects.filter(pk__in=either)
 
 
 def descendants(patients: Collection[Patient]) -> ModelQuerySet:
@@ -51,7 +53,7 @@ def impact_of(study: Study, patients: Collection[Patient]) -> Impact:
         datasets=datasets,
         models=[Descendant(*row) for row in models],
         pretrainings=_ids(Pretraining.objects.filter(dataset__in=datasets)),
-        runs=sorted({pk for patient in patients for pk in _ids(runs_holding(patient))}),
+        runs=_ids(Run.objects.filter(dataset__in=datasets)),
         jobs=_ids(jobs_at_work(study, patients)),
         lookalikes=_lookalikes(photos),
     )

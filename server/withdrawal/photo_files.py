@@ -1,10 +1,9 @@
 """Finding a patient's photo files by looking at the storage, so that no kind is overlooked."""
 
-from pathlib import PurePosixPath
-
 from django.core.files.storage import default_storage
 
 from server.config.storage import store
+from server.jobs.models import PendingFile
 from server.patients.models import Patient
 from server.photos.pictures import ORIGINAL, fingerprint
 
@@ -15,18 +14,15 @@ def files_of(patient: Patient) -> list[str]:
 
 
 def stray_copies(patient: Patient) -> list[str]:
-    """What an upload of the same photos left behind when it was killed before it had a row."""
-    photos = list(patient.photos.all())
-    if not photos:
-        return []
-    digests = {photo.sha256 for photo in photos}
-    known = {key.hex for key in patient.study.photos.values_list("storage_id", flat=True)}
-    root = PurePosixPath(photos[0].file("")).parents[1]
-    strays = [
-        name
-        for name in _starting_with(f"{root}/")
-        if name.endswith(f".{ORIGINAL}") and PurePosixPath(name).name.partition(".")[0] not in known
-    ]
+    """What an upload of the same photos left behind when it was killed before it had a row.
+
+    The sweeper would delete it too, but only after the receipt has said that all is gone.
+    """
+    digests = set(patient.photos.values_list("sha256", flat=True))
+    pending = PendingFile.objects.filter(
+        name__startswith=f"studies/{patient.study_id}/", name__endswith=f".{ORIGINAL}"
+    )
+    strays = list(pending.values_list("name", flat=True))
     copies = [name.removesuffix(ORIGINAL) for name in strays if _digest(name) in digests]
     return [name for prefix in copies for name in _starting_with(prefix)]
 

@@ -148,9 +148,9 @@ def lookalikes_stay(impact: Impact) -> Message:
 def _out_of_reach(study: Study, patients: Collection[Patient]) -> Iterator[Message]:
     now = timezone.now()
     earlier = {
-        pk
+        release.pk
         for patient in patients
-        for pk in releases_of(study.pk, patient.pk, patient.created_at, now).values_list("pk")
+        for release in releases_of(study.pk, patient.pk, patient.created_at, now)
     }
     if earlier:
         yield Message(

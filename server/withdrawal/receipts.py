@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from django.db import connection
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from ml.messages import Message
+from ml.reports.document import Text
 from server.accounts.models import User
 from server.audit.models import Event
 from server.patients.releases import Release, releases_of
-from server.registry.printing import Rows, Text, printable
+from server.registry.printing import Rows, printable
 from server.withdrawal.models import Erasure, Impact
 from server.withdrawal.preview import lookalikes_stay
 
@@ -26,7 +26,7 @@ RELEASES = {
 }
 
 
-def earlier_releases(erasure: Erasure) -> QuerySet[Event]:
+def earlier_releases(erasure: Erasure) -> list[Event]:
     return releases_of(
         erasure.study_id, erasure.patient_id, erasure.enrolled_at, erasure.created_at
     )

@@ -11,7 +11,7 @@ from server.labeling.models import Proposal
 from server.labeling.proposals import withdraw
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Patient
-from server.photos.models import find_patient
+from server.patients.patients import find_patient
 from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.live import retire_lapsed
 from server.studies.models import Study

@@ -2,7 +2,7 @@
 
 from ml.answers import Kind
 from ml.messages import Message
-from ml.recipes.contract import Stage
+from ml.progress import Stage
 from ml.selection.doubts import find_doubts
 from server.selection.doubts import MOST_CHECKED, checkable, record_check
 from server.selection.learning import Lesson, learner_for

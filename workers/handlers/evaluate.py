@@ -14,9 +14,10 @@ from django.db.models.functions import Now
 
 from ml.dataset.write import write_dataset
 from ml.messages import Message, Refusal
+from ml.progress import Stage
 from ml.protocols import run as protocols
 from ml.protocols.outcome import Outcome
-from ml.recipes.contract import Budget, Stage
+from ml.recipes.contract import Budget
 from server.audit.models import audit
 from server.datasets.contents import entries
 from server.evaluations import sharing, units

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ml.messages import Message
+from ml.messages import Message, titled
 from ml.selection.order import choose
 from server.registry.live import mask_model
 from server.selection.models import Ordering
@@ -25,7 +25,7 @@ def run(job: JobContext) -> None:
         own = [pool for pool in pools if pool.question.answered_by == role]
         needs = []
         for pool in own:
-            step = Message("Weighing the photos for {question}", question=pool.question.key)
+            step = Message("Weighing the photos for {question}", question=titled(pool.question.key))
             job.advance(pools.index(pool) / len(pools), step)
             needs.append(need_of(pool, maker))
         head = choose([need for need in needs if need], HEAD, rng)

@@ -4,7 +4,7 @@ from functools import partial
 
 from ml.answers import Kind
 from ml.messages import Refusal
-from ml.recipes.contract import Stage
+from ml.progress import Stage
 from ml.recipes.training import versions
 from ml.selection.curves import Plan
 from ml.selection.simulation import simulate

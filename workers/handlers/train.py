@@ -7,14 +7,12 @@ from dataclasses import replace
 from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, Prediction
 from ml.messages import Message, Refusal
-from ml.progress import Progress
+from ml.progress import Progress, Stage
 from ml.recipes.card import Card
-from ml.recipes.contract import Stage
 from ml.recipes.training import train
-from server.datasets.census import take_census
 from server.datasets.contents import ConsentEnded, consented, write_folder
 from server.datasets.freezing import freeze
-from server.datasets.targets import bounding_mask, find_subject, needed_by
+from server.datasets.targets import bounding_question, find_subject, needed_by
 from server.patients.models import Split
 from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.files import fetch_folder, loaded, store_folder
@@ -50,7 +48,7 @@ def _prepare(job: JobContext, order: Order) -> Origin:
     job.advance(0, Message("Freezing the dataset"))
     subject = find_subject(job.study, order.target)
     order = replace(order, recipe=recipe_for(subject, order.recipe))
-    check_trainable(subject, take_census(subject))
+    check_trainable(subject)
     needed = needed_by(subject, order.recipe)
     dataset = dataset_begun(job) or freeze(subject, job.started_by, needed)
     job.log(
@@ -60,7 +58,7 @@ def _prepare(job: JobContext, order: Order) -> Origin:
             photos=dataset.items.count(),
         )
     )
-    mask = bounding_mask(subject)
+    mask = bounding_question(subject)
     lacks_masks = mask and dataset.items.exclude(labels__has_key=mask.key).exists()
     masked_by = live_model(job.study, mask.key) if mask and lacks_masks else None
     return Origin(order, job.started_by, dataset, starting_point(job.study, order), masked_by)
@@ -72,7 +70,7 @@ def _train(job: JobContext, origin: Origin) -> None:
     folder, out = job.scratch / "dataset", job.scratch / "model"
     write_folder(origin.dataset, folder, Stage(progress, 0, 0.04))
 
-    mask = bounding_mask(find_subject(job.study, order.target))
+    mask = bounding_question(find_subject(job.study, order.target))
     shelf = StoredShelf(mask.key if mask else None)
     predictions: dict[str, Prediction] = {}
 

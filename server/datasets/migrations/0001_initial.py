@@ -60,7 +60,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("patient_id", models.BigIntegerField()),
+                ("patient_id", models.BigIntegerField(db_index=True)),
                 ("group", models.CharField(blank=True, max_length=20)),
                 (
                     "split",
@@ -105,5 +105,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="item",
             constraint=models.UniqueConstraint(fields=("dataset", "photo"), name="item_once"),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(fields=["dataset", "split"], name="items_by_split"),
         ),
     ]

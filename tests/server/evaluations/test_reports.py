@@ -12,6 +12,7 @@ from server.audit.models import Event
 from server.evaluations.erasing import erase_from_runs
 from server.evaluations.models import Report, Unit
 from server.patients.consent import Statement, record_consent
+from server.withdrawal.impact import impact_of
 from tests.server.evaluations.conftest import finished, start
 
 PICTURE = b"data:image/jpeg"
@@ -83,7 +84,7 @@ def test_whoever_may_still_read_gets_no_results_until_they_reveal(lab, run):
 def test_an_erased_patient_leaves_the_figures_and_nothing_of_their_own(lab, run):
     begun = start(lab, seed=1)
     caption = f"Photo {lab.odd.pk}:".encode()
-    erase_from_runs(lab.odd.patient)
+    erase_from_runs(impact_of(lab.study, [lab.odd.patient]).runs)
     lab.odd.patient.delete()
 
     assert lab.lead.get(f"runs/{begun['id']}")["job"]["state"] == "canceled"

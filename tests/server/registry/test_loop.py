@@ -121,3 +121,11 @@ def test_after_a_withdrawal_a_clean_model_is_trained(shop):
     shop.withdraw(photo)
     assert turn(shop) == ["done"]
     assert (shop.live().card.photos, shop.live().has_lapsed) == (11, False)
+
+
+def test_a_model_that_is_not_to_go_live_puts_the_loop_off_only_once_it_is_promoted(shop):
+    shop.labeled(12)
+    tryout = shop.train(promote="never")
+    assert standing(shop)["next_at"] == 10
+    shop.lead.post(f"models/{tryout.pk}/promote")
+    assert standing(shop)["next_at"] == 15

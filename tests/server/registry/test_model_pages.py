@@ -15,6 +15,15 @@ def test_versions_are_compared_on_the_same_patients(shop):
     assert (versus["validation"]["first"]["n"], versus["test"]["second"]["n"]) == (7, 5)
 
 
+def test_an_older_version_is_rated_again_where_the_label_has_changed(shop):
+    redrawn = shop.stock()["test"][0]
+    first = shop.train()
+    shop.label(redrawn, "tongue", from_json(rectangle(10, 8, 10, 16)))
+    versus = shop.lead.get(f"models/{shop.train().pk}/versus/{first.pk}")["test"]
+    assert versus["first"]["value"] == pytest.approx((4 + 2 / 3) / 5)
+    assert versus["difference"]["value"] == pytest.approx(0)
+
+
 def test_models_of_different_questions_are_not_compared(shop):
     shop.stock("tongue", "color")
     one, other = shop.train("tongue"), shop.train("color")

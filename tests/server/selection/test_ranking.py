@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from ml import answers
 from ml.answers import Choice
@@ -145,3 +148,14 @@ def test_missing_weights_fail_one_job_with_the_cause_and_leave_the_queue_random(
         shop.work()
     assert shop.study.jobs.get(kind="describe").error["template"] == "No weights."
     assert queue() == before
+
+
+def test_a_queue_that_takes_long_to_order_is_ordered_more_seldom(shop, settings):
+    settings.JOB_LEASE_SECONDS = 30
+    masked(shop, 30)
+    last, ended = request_ranking(shop.study), timezone.now() - timedelta(seconds=60)
+    for seconds, queued in [(9, False), (5, True)]:
+        times = {"started_at": ended - timedelta(seconds=seconds), "finished_at": ended}
+        shop.study.jobs.filter(pk=last.pk).update(state="done", **times)
+        rank_due_queues()
+        assert shop.study.jobs.filter(state="queued").exists() == queued

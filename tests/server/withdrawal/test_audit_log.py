@@ -3,6 +3,7 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from server.audit.models import Event, Mention
 from server.patients.patients import set_attributes
@@ -33,6 +34,9 @@ def test_a_search_by_patient_finds_what_was_done_to_their_photos_also_after_eras
     assert entries(shop.lead, patient=f"#{photo.patient_id}") == expected
     assert entries(shop.lead, person="ANN", deed="changed") == [("ann", "case.read")]
     assert entries(shop.lead, until="2020-01-01") == []
+    today, everything = timezone.localdate(), entries(shop.lead)
+    assert entries(shop.lead, since=today, until=today) == everything
+    assert entries(shop.lead, since="0001-01-01", until="9999-12-31") == everything
 
 
 def test_looks_are_recorded_once_a_sitting_and_refused_ones_not_at_all(shop):

@@ -1,12 +1,15 @@
 """What an erasure deletes, and what it leaves. tests/workers/test_erasure.py searches the bytes."""
 
+from datetime import timedelta
+
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
 from ml.messages import Message
 from server.datasets.freezing import freeze_for_pretraining
-from server.jobs.models import Job, Queue
+from server.jobs.models import Job, PendingFile, Queue
 from server.jobs.queueing import cancel, enqueue
 from server.jobs.sweeper import discard_leftovers
 from server.patients.models import Patient
@@ -32,6 +35,9 @@ def test_every_file_of_the_photo_goes_with_those_of_an_upload_that_was_killed(sh
     default_storage.save(photo.file("a-later-kind"), ContentFile(b"x"))
     default_storage.save(killed.file("original"), ContentFile(original(photo)))
     default_storage.save(killed.file("thumbnail.jpg"), ContentFile(b"x"))
+    later = timezone.now() + timedelta(minutes=10)
+    for upload in (stray, killed):
+        PendingFile.objects.create(attempt=1, name=upload.file("original"), due_at=later)
     erase(photo)
     assert stored() == before
 

@@ -25,7 +25,7 @@ FIGURES_OVER_MANY = """
 """
 ERASED_BY_NAME = """
     evaluations.Unit jobs.Job jobs.LogLine registry.Checkpoint registry.ModelFile
-    registry.Pretraining
+    registry.Pretraining labeling.Snapshot
 """
 WRITE_TO_STORAGE = {
     "server/backups/restoring.py": "only the files that the restored rows name",
