@@ -35,9 +35,10 @@ def decode_text(data: bytes, encoding: str = "", *, western: bool = True) -> str
         if western and _LONE_ACCENT.search(data):
             return decode_text(data, "cp1252")
         raise Refusal(
-            'The file could say "{western}" (Windows-1252) or "{chinese}" (GBK). State its '
-            "encoding (--encoding windows-1252 or gb18030), or save it as CSV UTF-8 or xlsx.",
+            'The file could say "{western}" (Windows-1252) or "{chinese}" (GBK). Save it as '
+            "CSV UTF-8 or xlsx, or state its encoding.",
             western=word[0].decode("cp1252", "replace"),
             chinese=word[0].decode("gb18030", "replace"),
+            cli="--encoding windows-1252 or gb18030",
         )
     return str(best)
