@@ -45,7 +45,9 @@ class Measures:
             ("Disputes, with their count", "cases", waiting | {"counted": "true"}),
         ):
             yield self._get(name, route, PAGE | query)
-        yield self._get("A reader's history", "assignments", {"page_size": 20}, "physician-1")
+        yield self._get(
+            "A reader's history", "assignments", PAGE | {"page_size": 20}, "physician-1"
+        )
         yield self._get("A reader's workload", "queue/workload", {}, "physician-1")
 
     def dashboards(self) -> Iterator[Timing]:

@@ -7,10 +7,12 @@ from django.db import transaction
 
 from server.accounts.models import User
 from server.audit.models import audit
+from server.config.statements import insert
 from server.labeling.consensus import conclude
 from server.labeling.models import Case
 from server.photos.models import Photo
 from server.studies.models import Question
+from server.studies.questions import questions_of
 
 BATCH = 2000
 
@@ -18,8 +20,8 @@ BATCH = 2000
 @transaction.atomic
 def admit(photo: Photo, by: User | None) -> None:
     """Save the photo that `photos.storing` yields, once it has a patient, and ask all of it."""
-    photo.save()
-    open_cases([photo.pk], photo.study.questions.all())
+    insert(photo)
+    open_cases([photo.pk], questions_of(photo.study_id))
     audit(photo.study_id, by, "photo.add", photo=photo.pk)
 
 
@@ -43,6 +45,6 @@ def open_cases(photo_ids: Iterable[int], questions: Iterable[Question]) -> None:
             for question, start in starts
         )
         if len(cases) >= BATCH:
-            Case.objects.bulk_create(cases)
+            insert(*cases)
             cases.clear()
-    Case.objects.bulk_create(cases)
+    insert(*cases)

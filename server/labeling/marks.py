@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models.functions import Random
 
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.accounts.models import User
 from server.audit.models import audit
 from server.labeling import seats
@@ -11,7 +11,7 @@ from server.labeling.assignments import bounding_mask
 from server.labeling.blinding import check_visible, give_up
 from server.labeling.consensus import settle
 from server.labeling.eligibility import Desk
-from server.labeling.models import Adjudication, Case, CaseQuerySet, Seat, Status
+from server.labeling.models import Adjudication, Case, CaseQuerySet, Seat
 from server.patients.models import Purpose
 from server.photos.pictures import Size, picture
 from server.studies.models import Member, Question, Study
@@ -25,7 +25,9 @@ def draw_sample(question: Question, size: int, by: User | None) -> int:
     pool = question.cases.consented_to(Purpose.LABEL).filter(sampled=False, example=False)
     drawn = list(pool.order_by("?").values_list("pk", flat=True)[:size])
     if not drawn:
-        raise Refusal("{key} has no more photos with consent to draw from.", key=question.key)
+        raise Refusal(
+            "{key} has no more photos with consent to draw from.", key=titled(question.key)
+        )
     cases = Case.objects.filter(pk__in=drawn)
     cases.lock()
     # The sample is read in random order, wherever a model had put these photos.

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from ml import answers
-from ml.messages import Refusal
+from ml.messages import Refusal, titled
 from server.accounts.models import User
 from server.audit.models import audit
 from server.labeling import seats
@@ -103,7 +103,7 @@ def _revised(question: Question, values: dict[str, Any], viewer: Member) -> Ques
     revised = copy.copy(question)
     assign_settings(revised, values)
     if revised.answered_by != question.answered_by and _readings(question.cases.all()).exists():
-        raise Refusal("{key} has readings, so it keeps who answers it.", key=question.key)
+        raise Refusal("{key} has readings, so it keeps who answers it.", key=titled(question.key))
     if removed := {o.key for o in question.options} - {o.key for o in revised.options}:
         _check_unused(question, removed, viewer)
     return revised
@@ -114,12 +114,14 @@ def _check_unused(question: Question, options: set[str], viewer: Member) -> None
         # Trying one option after another would tell which ones the other readers chose.
         raise Refusal(
             "You may still read {key}, so you cannot remove its options. Retire them instead.",
-            key=question.key,
+            key=titled(question.key),
         )
     uses = _answers(question.cases.all())
     for option in sorted(options):
         if any(rows.filter(answer={"choice": option}).exists() for rows in uses):
-            raise Refusal('"{option}" is in use. Retire it instead.', option=option)
+            raise Refusal(
+                '"{option}" is in use. Retire it instead.', option=titled(question.key, option)
+            )
 
 
 def _answers(cases: CaseQuerySet) -> list[QuerySet[Any]]:

@@ -71,7 +71,7 @@ export const t = catalog({
       references: "Reference accuracy",
     },
     noChecks: {
-      against_finals: "No final label yet",
+      against_finals: "None yet; tie-breaks do not count",
       repeats: "No hidden repeat yet",
       references: "No hidden reference yet",
     },
@@ -178,7 +178,11 @@ export const t = catalog({
     aided: (seen, accepted) => `${seen} 次有模型建议，采纳 ${accepted} 次`,
     pace: "用时中位数",
     checks: { against_finals: "与最终标签相比", repeats: "自身一致性", references: "参照准确率" },
-    noChecks: { against_finals: "尚无最终标签", repeats: "尚无隐蔽复测", references: "尚无隐蔽参照" },
+    noChecks: {
+      against_finals: "暂无（决胜判读不计入）",
+      repeats: "尚无隐蔽复测",
+      references: "尚无隐蔽参照",
+    },
     check: "比较对象",
     checkRows: { against_finals: "最终标签", repeats: "本人首次答案", references: "隐蔽参照" },
     drift: "漂移",

@@ -11,7 +11,7 @@ from django.db.models import Count, Min, Q, Value
 from django.utils import timezone
 
 from ml.agreement.consensus import Rule
-from ml.messages import Message
+from ml.messages import Message, titled
 from server.labeling.blinding import visible
 from server.labeling.dashboard.scope import Scope, done_with
 from server.labeling.models import Reading, Status
@@ -176,7 +176,7 @@ def _warnings(scope: Scope, readers: int, stuck: int) -> list[Message]:
             Message(
                 "Photos that cannot be shown, because they get no mask for {key}: {count}. Give"
                 " them one, or adjudicate them.",
-                key=mask.key,
+                key=titled(mask.key),
                 count=unseen,
             )
         )

@@ -73,6 +73,12 @@ def test_specific_agreement_is_twice_the_shared_choices_over_all_of_them():
     assert option.share.estimate.value == pytest.approx(9 / 20)
 
 
+def test_specific_agreement_is_as_uncertain_as_the_few_items_that_got_the_option():
+    rare = choice_agreement(rated("a" * 5 + "b" * 39, "b" * 44)).options[0].specific_agreement
+    # Clopper-Pearson for 0 of 5.
+    assert (rare.estimate.n, rare.estimate.high) == (5, pytest.approx(0.522, abs=0.001))
+
+
 def test_a_repeat_is_not_a_second_reader():
     rows = [(item, reader, reader) for item in "123" for reader in "aaab"]
     assert choice_agreement(Ratings.from_rows(rows)).percent_agreement.estimate.value == 0

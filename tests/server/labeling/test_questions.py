@@ -1,6 +1,9 @@
 """Changing what a study asks while it runs."""
 
+from unittest.mock import Mock
+
 from server.api.questions import patched
+from server.labeling import consensus
 from server.labeling.questions import revise
 from server.studies.definition import QuestionSerializer
 from tests.server.clinic import choice
@@ -41,6 +44,13 @@ def test_fewer_seats_take_votes_away_and_more_give_them_back(clinic, lead):
     assert (clinic.case(photo).votes, clinic.case(photo).label.choice) == (1, "red")
     lead.set("color", rule="2 of 3")
     assert (clinic.case(photo).votes, clinic.case(photo).label.choice) == (3, "pale")
+
+
+def test_a_rule_change_decides_each_case_once(clinic, lead, monkeypatch):
+    read_by_all(clinic, clinic.people(3, "physician"), "red", "pale", "pale")
+    monkeypatch.setattr(consensus, "decide", decide := Mock(wraps=consensus.decide))
+    lead.set("color", rule="3 of 3")
+    assert [len(call.args[1]) for call in decide.call_args_list if call.args[1]] == [3]
 
 
 def test_renaming_and_reordering_options_changes_no_label(clinic, lead):

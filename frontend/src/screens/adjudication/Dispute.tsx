@@ -22,11 +22,8 @@ import { pictureUrl } from "../cases/Thumbnail";
 import { Bench } from "./Bench";
 import type { Ruling } from "./candidates";
 import { useDraft } from "./draft";
-import { useQueue } from "./queue";
+import { useNeighbors, useQueue } from "./queue";
 import { Saved } from "./Saved";
-
-/** How far Previous and Next see. Settling cases brings later ones into sight. */
-const QUEUE_SIZE = 500;
 
 /** One case before an adjudicator, and the way on to the next. */
 export function Dispute({ id: given }: { id: string }) {
@@ -40,13 +37,12 @@ export function Dispute({ id: given }: { id: string }) {
   const title = row && question ? `${localized(question)} · ${labels.photo(row.photo)}` : t.title;
   useTitle(title);
 
-  const queue = useQueue(QUEUE_SIZE);
+  const queue = useQueue();
   const fromPhoto = useFilters(["from"]).values.from === "photo";
   const photoUrl =
     fromPhoto && row && withQuery(study.url(`photos/${row.photo}`), { question: row.question });
-  const waiting = fromPhoto ? [] : (queue.cases.data?.results ?? []);
-  const earlier = waiting.filter((other) => other.id < id);
-  const [previous, next] = [earlier.at(-1), waiting.find((other) => other.id > id)];
+  const { around, reload } = useNeighbors(queue, fromPhoto ? undefined : id);
+  const { previous, next } = around ?? {};
   useEffect(() => {
     if (next) download(pictureUrl(study.key, next.photo, "screen"));
   }, [study.key, next]);
@@ -62,7 +58,7 @@ export function Dispute({ id: given }: { id: string }) {
       throw new ApiError(t.conflict, error.status, error.code);
     }
     setDraft(undefined);
-    route(typeof photoUrl === "string" ? photoUrl : queue.url((next ?? earlier[0])?.id, id));
+    route(typeof photoUrl === "string" ? photoUrl : queue.url((next ?? around?.first)?.id, id));
   });
   const go = (to: { id: number } | undefined) => to && route(queue.url(to.id));
   // While drawing, the letters belong to the tools.
@@ -77,11 +73,9 @@ export function Dispute({ id: given }: { id: string }) {
       >
         {row && <CaseStatus status={row.status} />}
         <Saved url={queue.url} />
-        {waiting.length > 0 && (
+        {around && around.count > 0 && (
           <div class="row end">
-            {waiting.some((other) => other.id === id) && (
-              <span class="hint">{t.place(earlier.length + 1, queue.cases.data?.count ?? 0)}</span>
-            )}
+            {around.place && <span class="hint">{t.place(around.place, around.count)}</span>}
             <button type="button" class="button small" disabled={!previous} onClick={() => go(previous)}>
               {t.previous} <Shortcut name="P" />
             </button>
@@ -104,7 +98,7 @@ export function Dispute({ id: given }: { id: string }) {
                 id={id}
                 onRevealed={() => {
                   file.reload();
-                  queue.cases.reload();
+                  reload();
                 }}
               />
             )}

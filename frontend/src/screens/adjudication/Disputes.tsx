@@ -5,6 +5,7 @@ import { t as labels } from "../../i18n/labels";
 import { useStudy } from "../../shell";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
+import { useLongList } from "../../ui/longList";
 import { Pager } from "../../ui/Pager";
 import { PageHeading } from "../../ui/Section";
 import { Problem } from "../../ui/Status";
@@ -22,7 +23,8 @@ const PAGE_SIZE = 60;
 export function Disputes() {
   const study = useStudy();
   const questions = useAskedQuestions();
-  const { filters, cases, url } = useQueue(PAGE_SIZE);
+  const { filters, inputs, load, url } = useQueue();
+  const cases = useLongList(load, { page: filters.page, page_size: PAGE_SIZE }, inputs);
   const progress = useLoad(async () => {
     if (study.blind_as.length === 0) return [];
     return ok(api.GET("/api/studies/{study}/progress", { params: { path: { study: study.key } } }));
@@ -81,7 +83,7 @@ export function Disputes() {
             value={filters.values.status}
             onChange={(status) => filters.set({ status })}
           />
-          {cases.data && <span class="muted">{t.waiting(cases.data.count)}</span>}
+          {cases.count !== undefined && <span class="muted">{t.waiting(cases.count)}</span>}
         </div>
       )}
       <Loading of={cases}>
@@ -107,7 +109,7 @@ export function Disputes() {
                   </li>
                 ))}
               </ul>
-              <Pager count={count} size={PAGE_SIZE} />
+              {cases.count !== undefined && <Pager count={cases.count} size={PAGE_SIZE} />}
             </>
           ) : (
             <div class="card empty">

@@ -1,6 +1,6 @@
 import "./agreement.css";
 
-import { api, ok, useLoad } from "../../api";
+import { api } from "../../api";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/agreement";
 import { type Question, useStudy, useTitle } from "../../shell";
@@ -12,12 +12,13 @@ import { Tabs } from "../../ui/Tabs";
 import { useAskedQuestions, useQuestion } from "../cases/questions";
 import { HiddenCases } from "../cases/Reveal";
 import { optionName } from "../cases/wording";
+import { SnapshotNote, useFigures } from "../progress/Snapshot";
 import { DrawSample } from "./DrawSample";
 import { FigureTable } from "./FigureTable";
 import { Overall } from "./Overall";
 import { Readers } from "./Readers";
 import { SecondOpinion } from "./SecondOpinion";
-import { downloadUrl, type Scope } from "./statistics";
+import { downloadUrl, type Scope, withSnapshot } from "./statistics";
 
 const NARROWER = ["sample", "unaided"] as const;
 
@@ -75,14 +76,14 @@ export function QuestionAgreement({ question: key }: { question: string }) {
 }
 
 function Dashboard({ question, scope }: { question: Question; scope: Scope }) {
-  const agreement = useLoad(
-    () => ok(api.GET("/api/studies/{study}/questions/{question}/agreement", { params: scope })),
-    [],
+  const agreement = useFigures((snapshot) =>
+    api.GET("/api/studies/{study}/questions/{question}/agreement", withSnapshot(scope, snapshot)),
   );
   return (
     <Loading of={agreement}>
       {({ basis, overall, options, pairs }) => (
         <>
+          <SnapshotNote of={agreement} />
           <HiddenCases
             question={question}
             hidden={basis.hidden}

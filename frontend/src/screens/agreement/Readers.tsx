@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, type Schemas } from "../../api";
 import { formatDuration, formatNumber, formatPercent, formatTime } from "../../i18n";
 import { t } from "../../i18n/agreement";
 import type { Question } from "../../shell";
@@ -8,9 +8,10 @@ import { IntervalChart } from "../../ui/charts/IntervalChart";
 import { Estimate, formatChange } from "../../ui/Estimate";
 import { Loading } from "../../ui/Loading";
 import { Section, Table } from "../../ui/Section";
+import { SnapshotNote, useFigures } from "../progress/Snapshot";
 import { Confusion } from "./Confusion";
 import { FigureTable } from "./FigureTable";
-import { formatOf, type Scope, type Statistic } from "./statistics";
+import { formatOf, type Scope, type Statistic, withSnapshot } from "./statistics";
 
 type Reader = Schemas["ReaderQuality"];
 
@@ -19,15 +20,15 @@ const HEADLINES = { choice: "percent_agreement", mask: "dice", boxes: "iou" } as
 
 /** A row for each reader, and one of them in detail. */
 export function Readers({ question, scope }: { question: Question; scope: Scope }) {
-  const quality = useLoad(
-    () => ok(api.GET("/api/studies/{study}/questions/{question}/agreement/readers", { params: scope })),
-    [],
+  const quality = useFigures((snapshot) =>
+    api.GET("/api/studies/{study}/questions/{question}/agreement/readers", withSnapshot(scope, snapshot)),
   );
   const [name, setName] = useState<string>();
   if (quality.data?.readers.length === 0) return null;
   const headline = HEADLINES[question.kind];
   return (
     <Section title={t.readers} about={t.readersHint}>
+      <SnapshotNote of={quality} />
       <Loading of={quality}>
         {({ readers }) => {
           const shown = readers.find((reader) => reader.name === name) ?? readers[0];

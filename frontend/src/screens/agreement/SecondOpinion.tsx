@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, type Schemas } from "../../api";
 import { formatPercent } from "../../i18n";
 import { t } from "../../i18n/agreement";
 import { t as labels } from "../../i18n/labels";
@@ -11,20 +11,23 @@ import { Section } from "../../ui/Section";
 import { CaptionLine } from "../cases/CaptionLine";
 import { Thumbnail } from "../cases/Thumbnail";
 import { optionName } from "../cases/wording";
-import { downloadUrl, type Scope } from "./statistics";
+import { SnapshotNote, useFigures } from "../progress/Snapshot";
+import { downloadUrl, type Scope, withSnapshot } from "./statistics";
 
 const AT_FIRST = 10;
 
 export function SecondOpinion({ question, scope }: { question: Question; scope: Scope }) {
   const study = useStudy();
   const [all, setAll] = useState(false);
-  const opinion = useLoad(
-    () =>
-      ok(api.GET("/api/studies/{study}/questions/{question}/agreement/second-opinion", { params: scope })),
-    [],
+  const opinion = useFigures((snapshot) =>
+    api.GET(
+      "/api/studies/{study}/questions/{question}/agreement/second-opinion",
+      withSnapshot(scope, snapshot),
+    ),
   );
   return (
     <Section title={t.doubts} about={t.doubtsHint}>
+      <SnapshotNote of={opinion} />
       <Loading of={opinion}>
         {({ checked, doubted, doubts, reason }) =>
           doubted === 0 ? (

@@ -32,3 +32,7 @@ export function downloadUrl(
   const search = new URLSearchParams({ ...query, ...more }).toString();
   return `/api/studies/${study}/questions/${question}/agreement/${file}?${search}`;
 }
+
+export function withSnapshot({ path, query }: Scope, snapshot: boolean) {
+  return { params: { path, query: { ...query, snapshot } } };
+}

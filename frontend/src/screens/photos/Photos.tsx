@@ -1,10 +1,11 @@
 import "./photos.css";
 
-import { api, ok, type Schemas, useLoad } from "../../api";
+import { api, ok, type Schemas } from "../../api";
 import { t } from "../../i18n/photos";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
+import { type Paging, useLongList } from "../../ui/longList";
 import { Pager } from "../../ui/Pager";
 import type { Status } from "../cases/CaseStatus";
 import { PhotoCard } from "./PhotoCard";
@@ -17,7 +18,7 @@ export function Photos() {
   const study = useStudy();
   const filters = useFilters(FILTERS);
   const { search, question, status, choice, split, lacks, patient } = filters.values;
-  const photos = useLoad(() => {
+  const load = (paging: Paging) => {
     const query = {
       search,
       question: question || undefined,
@@ -26,18 +27,19 @@ export function Photos() {
       split: (split || undefined) as Schemas["PhotoPatient"]["split"] | undefined,
       lacks: (lacks || undefined) as keyof typeof t.lacking | undefined,
       patient: Number(patient) || undefined,
-      page: filters.page,
-      page_size: PAGE_SIZE,
+      ...paging,
     };
     return ok(api.GET("/api/studies/{study}/photos", { params: { path: { study: study.key }, query } }));
-  }, [study.key, JSON.stringify(filters.values), filters.page]);
+  };
+  const inputs = [study.key, JSON.stringify(filters.values)];
+  const photos = useLongList(load, { page: filters.page, page_size: PAGE_SIZE }, inputs);
   const uploads = study.holds("lead", "coordinator");
 
   return (
     <div class="page">
       <div class="row spread">
         <h1>
-          {t.title} {photos.data && <span class="photos-count">{t.count(photos.data.count)}</span>}
+          {t.title} {photos.count !== undefined && <span class="photos-count">{t.count(photos.count)}</span>}
         </h1>
         {uploads && photos.data?.count !== 0 && (
           <a class="button" href={study.url("upload")}>
@@ -57,7 +59,7 @@ export function Photos() {
                   </li>
                 ))}
               </ul>
-              <Pager count={count} size={PAGE_SIZE} />
+              {photos.count !== undefined && <Pager count={photos.count} size={PAGE_SIZE} />}
             </>
           ) : filters.active ? (
             <div class="card empty">

@@ -1,6 +1,6 @@
 import "./progress.css";
 
-import { api, ok, useLoad } from "../../api";
+import { api } from "../../api";
 import { t } from "../../i18n/progress";
 import { useStudy } from "../../shell";
 import { Loading } from "../../ui/Loading";
@@ -9,16 +9,17 @@ import { RereadLink } from "../selection/RereadLink";
 import { NextSteps } from "./NextSteps";
 import { Notes } from "./Notes";
 import { QuestionProgress } from "./QuestionProgress";
+import { SnapshotNote, useFigures } from "./Snapshot";
 
 export function Overview() {
   const study = useStudy();
-  const progress = useLoad(
-    () => ok(api.GET("/api/studies/{study}/progress", { params: { path: { study: study.key } } })),
-    [],
+  const progress = useFigures((snapshot) =>
+    api.GET("/api/studies/{study}/progress", { params: { path: { study: study.key }, query: { snapshot } } }),
   );
   return (
     <div class="page">
       <PageHeading title={study.title} actions={<RereadLink />} />
+      <SnapshotNote of={progress} />
       <Loading of={progress}>
         {(rows) => (
           <>
