@@ -90,11 +90,25 @@ def share_all_and_withdraw_one(page):
     expect(row(page, "P3")).to_contain_text("No consent")
 
 
+def assert_no_polling_while_hidden(page):
+    hide = "(value) => Object.defineProperty(document, 'hidden', {value, configurable: true})"
+    page.evaluate(hide, True)
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.clock.run_for(10_000)
+    page.evaluate(hide, False)
+    assert asked == []
+    with page.expect_request("**/jobs?*"):
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+
+
 def cancel_and_retry_a_job(page):
     job = call(page, "studies/pilot/models", target="tongue_mask", budget="quick")
+    page.clock.install()
     page.goto("/s/pilot/jobs")
     expect(row(page, job["title"])).to_be_visible()
     assert_accessible(page)
+    assert_no_polling_while_hidden(page)
     page.get_by_role("link", name=job["title"]).click()
     button(page, "Cancel the job").click()
     confirm(page, "Cancel the job")

@@ -43,9 +43,8 @@ function forgetOldest(): void {
   let pixels = 0;
   for (const [url, state] of [...downloads].reverse()) {
     const bitmap = state.peek();
-    if (typeof bitmap === "string") continue;
-    const size = bitmap.width * bitmap.height;
-    if (pixels + size > PIXEL_BUDGET) downloads.delete(url);
-    else pixels += size;
+    if (typeof bitmap === "object") pixels += bitmap.width * bitmap.height;
+    // Failed ones go too, or each would be tried again for as long as the page is open.
+    if (pixels > PIXEL_BUDGET) downloads.delete(url);
   }
 }

@@ -1,12 +1,13 @@
-import { addressOf, api, ok, type Schemas, useLoad } from "../../api";
+import { addressOf, api, ok, type Schemas } from "../../api";
 import { formatNumber, formatTime, nameIn } from "../../i18n";
 import { t } from "../../i18n/audit";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
+import { useLongList } from "../../ui/longList";
 import { NoMatch } from "../../ui/NoMatch";
-import { Pager } from "../../ui/Pager";
+import { PAGE_SIZE, Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
 import { PageHeading, Table } from "../../ui/Section";
 import "./audit.css";
@@ -34,12 +35,11 @@ export function Audit() {
     since: values.since || undefined,
     until: values.until || undefined,
   };
-  const log = useLoad(
-    () =>
-      ok(
-        api.GET("/api/studies/{study}/audit", { params: { path, query: { ...query, page: filters.page } } }),
-      ),
-    [study.key, JSON.stringify(query), filters.page],
+  const log = useLongList(
+    (paging) =>
+      ok(api.GET("/api/studies/{study}/audit", { params: { path, query: { ...query, ...paging } } })),
+    { page: filters.page, page_size: PAGE_SIZE },
+    [JSON.stringify(query)],
   );
   const table = addressOf("/api/studies/{study}/audit/table", { path, query });
   const found = log.error ? undefined : log.data;
@@ -87,7 +87,7 @@ export function Audit() {
             </label>
           ))}
           <span class="muted" role="status">
-            {found && t.count(found.count)}
+            {found && log.count !== undefined && t.count(log.count)}
           </span>
         </div>
         <Loading of={log}>
@@ -103,7 +103,7 @@ export function Audit() {
                     ))}
                   </Table>
                 </div>
-                <Pager count={count} />
+                {log.count !== undefined && <Pager count={log.count} />}
               </>
             )
           }

@@ -8,7 +8,7 @@ async function loadLearning(study: string): Promise<Learning[]> {
   const path = { study };
   const [rows, trainings] = await Promise.all([
     ok(api.GET("/api/studies/{study}/learning", { params: { path } })),
-    ok(api.GET("/api/studies/{study}/jobs", { params: { path, query: { kind: "train" } } })),
+    ok(api.GET("/api/studies/{study}/jobs", { params: { path, query: { kind: "train", counted: false } } })),
   ]);
   return rows.map((row) => {
     const last = trainings.results.find(({ params }) => params.target === row.target);

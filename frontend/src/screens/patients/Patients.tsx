@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 
-import { api, LARGEST_PAGE, ok, type Schemas, useAction, useLoad } from "../../api";
+import { api, LARGEST_PAGE, ok, type Schemas, useAction } from "../../api";
 import { t as consent } from "../../i18n/consent";
 import { t } from "../../i18n/patients";
 import { t as withdrawal } from "../../i18n/withdrawal";
@@ -9,8 +9,9 @@ import { ActionButton } from "../../ui/ActionButton";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
+import { type Paging, useLongList } from "../../ui/longList";
 import { NoMatch } from "../../ui/NoMatch";
-import { Pager } from "../../ui/Pager";
+import { PAGE_SIZE, Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
 import { PageHeading } from "../../ui/Section";
 import { Problem, Spinner } from "../../ui/Status";
@@ -46,13 +47,13 @@ export function Patients() {
   const filters = useFilters(["search", "lacks"]);
   const { search } = filters.values;
   const lacks = PURPOSES.find((purpose) => purpose === filters.values.lacks);
-  const pageOf = (page: number, page_size?: number) =>
+  const pageOf = (paging: Paging) =>
     ok(
       api.GET("/api/studies/{study}/patients", {
-        params: { path: { study: study.key }, query: { search, lacks, page, page_size } },
+        params: { path: { study: study.key }, query: { search, lacks, ...paging } },
       }),
     );
-  const patients = useLoad(() => pageOf(filters.page), [study.key, search, lacks, filters.page]);
+  const patients = useLongList(pageOf, { page: filters.page, page_size: PAGE_SIZE }, [search, lacks]);
   const attributes = useAttributes();
   const selection = useSelection();
   const [adding, setAdding] = useState(false);
@@ -60,7 +61,11 @@ export function Patients() {
   const selectAll = useAction(async () => {
     const found: Patient[] = [];
     for (let page: number | null = 1; page !== null;) {
-      const { results, next_page }: Schemas["PatientPage"] = await pageOf(page, LARGEST_PAGE);
+      const { results, next_page }: Schemas["PatientPage"] = await pageOf({
+        page,
+        page_size: LARGEST_PAGE,
+        counted: false,
+      });
       found.push(...results);
       page = next_page;
     }
@@ -74,7 +79,7 @@ export function Patients() {
 
   const enrolls = study.holds("coordinator");
   const keeps = study.holds("lead", "coordinator");
-  const count = patients.data?.count ?? 0;
+  const { count } = patients;
   const actions = (
     <>
       {keeps && (
@@ -111,7 +116,7 @@ export function Patients() {
             onChange={(purpose) => filters.set({ lacks: purpose })}
           />
           <span class="muted" role="status">
-            {patients.data && t.count(count)}
+            {count !== undefined && t.count(count)}
           </span>
           {patients.data && patients.loading && <Spinner />}
         </div>
@@ -130,11 +135,11 @@ export function Patients() {
             )
           }
         </Loading>
-        {patients.data && <Pager count={count} />}
+        {count !== undefined && <Pager count={count} />}
         {selection.all.length > 0 && (
           <div class="card row patient-bar">
             <strong role="status">{t.selected(selection.all.length)}</strong>
-            {count > selection.all.length && (
+            {count !== undefined && count > selection.all.length && (
               <ActionButton action={selectAll} label={t.selectAll(count)} look="quiet" />
             )}
             <button

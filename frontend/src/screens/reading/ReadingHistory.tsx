@@ -6,6 +6,7 @@ import { t } from "../../i18n/reading";
 import { useStudy } from "../../shell";
 import { useFilters, withQuery } from "../../ui/filters";
 import { Loading } from "../../ui/Loading";
+import { useLongList } from "../../ui/longList";
 import { Pager } from "../../ui/Pager";
 import { Problem } from "../../ui/Status";
 import { type Assignment, connect, pictureOf } from "./server";
@@ -18,7 +19,7 @@ export function ReadingHistory() {
   const study = useStudy();
   const server = connect(study.key, study.user.id);
   const { page } = useFilters([]);
-  const history = useLoad(() => server.history(page, PAGE_SIZE), [page]);
+  const history = useLongList((paging) => server.history(paging), { page, page_size: PAGE_SIZE }, []);
   const workload = useLoad(server.workload, []);
 
   return (
@@ -52,7 +53,7 @@ export function ReadingHistory() {
                   <Entry key={assignment.id} assignment={assignment} />
                 ))}
               </ul>
-              <Pager count={count} size={PAGE_SIZE} />
+              {history.count !== undefined && <Pager count={history.count} size={PAGE_SIZE} />}
             </>
           )
         }

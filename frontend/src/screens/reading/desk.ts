@@ -224,7 +224,7 @@ export class Desk {
       this.stale = false;
       await this.receive(await this.server.lease(this.held));
     } else if (!this.remembers) {
-      const { results } = await this.server.history(1, 1);
+      const { results } = await this.server.history({ page: 1, page_size: 1, counted: false });
       this.past.value = [...this.past.value, ...results.filter((last) => !this.isPast(last))];
       this.remembers = true;
     } else if (Date.now() - this.countedAt > RECOUNT_MS) {

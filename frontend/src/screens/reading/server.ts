@@ -1,6 +1,7 @@
 import { addressOf, api, ApiError, csrfToken, ok, type Schemas } from "../../api";
 import type { Answer, Picture } from "../../editor";
 import { actsAs, refreshSession } from "../../shell/session";
+import type { Paging } from "../../ui/longList";
 
 export type Question = Schemas["Question"];
 
@@ -53,8 +54,8 @@ export function connect(study: string, reader: number) {
     workload: () => ok(api.GET("/api/studies/{study}/queue/workload", { params: inStudy })),
     unskip: () => ok(api.DELETE("/api/studies/{study}/queue/skips", { params: inStudy })),
 
-    async history(page: number, size: number) {
-      const params = { ...inStudy, query: { page, page_size: size } };
+    async history(query: Paging) {
+      const params = { ...inStudy, query };
       const found = await ok(api.GET("/api/studies/{study}/assignments", { params }));
       return { ...found, results: found.results as Assignment[] };
     },

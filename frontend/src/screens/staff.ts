@@ -1,0 +1,36 @@
+// These screens share most of their code, so they are one download. A reader never needs it.
+
+export { Dispute } from "./adjudication/Dispute";
+export { Disputes } from "./adjudication/Disputes";
+export { Agreement, QuestionAgreement } from "./agreement/Agreement";
+export { Audit } from "./audit/Audit";
+export { Flags } from "./flags/Flags";
+export { Job } from "./jobs/Job";
+export { Jobs } from "./jobs/Jobs";
+export { Members } from "./members/Members";
+export { Model } from "./models/Model";
+export { Models } from "./models/Models";
+export { SubjectModels } from "./models/SubjectModels";
+export { Patient } from "./patients/Patient";
+export { Patients } from "./patients/Patients";
+export { Photo } from "./photos/Photo";
+export { Photos } from "./photos/Photos";
+export { Overview } from "./progress/Overview";
+export { CompareRuns } from "./protocols/CompareRuns";
+export { NewRun } from "./protocols/NewRun";
+export { Protocols } from "./protocols/Protocols";
+export { Run } from "./protocols/Run";
+export { Rereads } from "./selection/Rereads";
+export { Simulation } from "./selection/Simulation";
+export { Eligibility } from "./settings/Eligibility";
+export { NewQuestion, QuestionPage } from "./settings/QuestionPage";
+export { Settings } from "./settings/Settings";
+export { Devices } from "./sheet/Devices";
+export { Sheet } from "./sheet/Sheet";
+export { Export } from "./upload/Export";
+export { LabelImport } from "./upload/LabelImport";
+export { PatientImport } from "./upload/PatientImport";
+export { PhotoUpload } from "./upload/PhotoUpload";
+export { ConsentImport } from "./withdrawal/ConsentImport";
+export { Erasures } from "./withdrawal/Erasures";
+export { Withdraw } from "./withdrawal/Withdraw";
