@@ -1,7 +1,6 @@
 """Which of a study's questions and options play a protocol's parts."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 
 from ml.answers import Kind
@@ -34,18 +33,6 @@ class Binding:
 def with_flags(advice: Message, *uses: str) -> Message:
     """Advice that suits the browser, and then how to follow it on the command line."""
     return Message("{why}", why=advice, cli=" ".join(f"--use {use}" for use in uses))
-
-
-def without_flags(message: Message) -> Message:
-    """For a form that has a field for each choice."""
-    if "flags" in message.values and isinstance(advice := message.values["advice"], Message):
-        return advice
-    plain = copy(message)
-    plain.values = {
-        name: without_flags(value) if isinstance(value, Message) else value
-        for name, value in message.values.items()
-    }
-    return plain
 
 
 def use_names(protocol: Protocol) -> list[str]:
