@@ -14,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
 from tests.journeys.conftest import CHROMIUM_FLAGS, Glossa
 from tests.journeys.reading_room import MASK, Room, open_study
@@ -47,6 +47,13 @@ def reading(browser: Browser, questions: str, count: int, ratio: float) -> Itera
                 yield Room(context.new_page()).enter()
         finally:
             glossa.stop()
+
+
+def photo_painted(page: Page) -> float:
+    """Wait for the photo that the latest click brings, and give the milliseconds that it took."""
+    if (wait := page.evaluate("photoPainted")) is None:
+        raise TimeoutError(f"No other photo was painted at {page.url}")
+    return wait
 
 
 def report(name: str, milliseconds: list[float], remark: str = "") -> None:
@@ -100,7 +107,7 @@ def submitting(room: Room, pause_ms: int) -> None:
         room.page.wait_for_timeout(pause_ms)
         start = clock()
         room.page.mouse.click(box["x"] + 20, box["y"] + 10)
-        waits.append(room.page.evaluate("nextPhotoPainted"))
+        waits.append(photo_painted(room.page))
         spent.append(clock() - start)
     remark = f"{np.median(spent):.1f} ms of processor each"
     report(f"click to next photo, {pause_ms} ms apart", waits, remark)
