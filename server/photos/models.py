@@ -122,9 +122,3 @@ class Merger(models.Model):
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="mergers")
     former_id = models.BigIntegerField()
     former_code = models.CharField(max_length=255, db_index=True)
-
-
-def find_patient(study: Study, code: str) -> Patient | None:
-    """The patient who has this code, or had it before a merge."""
-    patients = study.patients
-    return patients.filter(code=code).first() or patients.filter(mergers__former_code=code).first()
