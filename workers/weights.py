@@ -9,8 +9,8 @@ from ml.dataset.read import Dataset
 from ml.evaluation.scores import Comparison
 from ml.messages import Message
 from ml.pretraining.trial import try_backbone
+from ml.progress import Stage
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
-from ml.recipes.contract import Stage
 from ml.recipes.model import Model as Predictor
 from ml.recipes.table import recipe_names
 from server.registry.files import fetch_file

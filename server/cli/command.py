@@ -1,4 +1,7 @@
-"""What all commands share: `--json`, refusals, exit status and a data folder that is ready."""
+"""What all commands share: `--json`, refusals, exit status and a data folder that is ready.
+
+Django is imported inside the functions, since `glossa serve` has work to begin before that.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,13 +10,10 @@ from pathlib import PurePath
 from typing import Any
 
 import click
-from django.core.serializers.json import DjangoJSONEncoder
-from django.db import Error as DatabaseError
 from rich.console import Console, RenderableType
 
 from ml.messages import Message, Refusal
 from server.config.bootstrap import prepare_data
-from server.config.outages import StoreAway, outage
 
 # Markup is off, so that a photo named "[red].jpg" or ":smile:.jpg" prints as it is.
 stdout = Console(markup=False, emoji=False, highlight=False)
@@ -53,14 +53,16 @@ class Command(click.Command):
             outcome = _refused(refusal.message)
         except OSError as error:
             outcome = _refused(Message("The system refused: {cause}", cause=str(error)))
-        except (DatabaseError, StoreAway) as error:
+        except Exception as error:
+            from server.config.outages import outage
+
             if not (found := outage(error)):
                 raise
             outcome = _refused(
                 Message("{cause} Put that right, and try again.", cause=found.message)
             )
         if as_json:
-            click.echo(json.dumps(outcome.data, cls=_Encoder, indent=2))
+            click.echo(json.dumps(outcome.data, default=_plain, indent=2))
         else:
             for part in outcome.text:
                 say(part)
@@ -86,6 +88,9 @@ def _refused(message: Message) -> Outcome:
     return Outcome({"error": message}, refused=True)
 
 
-class _Encoder(DjangoJSONEncoder):
-    def default(self, o: Any) -> Any:
-        return str(o) if isinstance(o, Message | PurePath) else super().default(o)
+def _plain(value: object) -> object:
+    from django.core.serializers.json import DjangoJSONEncoder
+
+    if isinstance(value, Message | PurePath):
+        return str(value)
+    return DjangoJSONEncoder().default(value)

@@ -44,6 +44,19 @@ COMMANDS = {
 }
 
 
+def start_or_explain() -> None:
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        start_django()
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from error
+    except OSError as error:
+        raise click.ClickException(
+            f"The data folder cannot be used: {error}. Set GLOSSA_DATA to a folder of your own."
+        ) from error
+
+
 class LazyCommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -52,16 +65,9 @@ class LazyCommands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        from django.core.exceptions import ImproperlyConfigured
-
-        try:
-            start_django()
-        except ImproperlyConfigured as error:
-            raise click.ClickException(str(error)) from error
-        except OSError as error:
-            raise click.ClickException(
-                f"The data folder cannot be used: {error}. Set GLOSSA_DATA to a folder of your own."
-            ) from error
+        # That one starts Django itself, once its web server is on the way.
+        if cmd_name != "serve":
+            start_or_explain()
         command: click.Command = pkgutil.resolve_name(f"server.cli.{COMMANDS[cmd_name][0]}")
         return command
 

@@ -1,8 +1,11 @@
+"""`glossa serve`. It starts Django only after the web server, so that the two load side by side."""
+
 import errno
 import ipaddress
 import os
 import socket
 import ssl
+from collections.abc import Iterator
 from functools import partial
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
@@ -10,26 +13,34 @@ from urllib.parse import urlsplit
 
 import click
 import psutil
-from django.conf import settings
-from django.db import connection
 
 from ml.messages import Message, Refusal
-from server.accounts.setup import first_account_path
 from server.cli.command import Command, Outcome, say, stderr
-from server.cli.supervisor import Supervisor
-from server.cli.worker import device_option, start_worker
-from server.jobs.models import Queue
+from server.cli.main import start_or_explain
+from server.cli.supervisor import Supervisor, device_option
+from server.config.bootstrap import prepare_data
+from server.jobs.processes import Child
 
 # With their threads, so many take 72 of the 100 connections that PostgreSQL allows by default.
 MOST_PROCESSES = 8
-# SQLite takes one writer at a time, so further processes would only wait for each other.
-USUAL_PROCESSES = {"sqlite": 2, "postgresql": 4}
+# glibc would give a mask's memory back after each request, and fetching it again page by page
+# takes as long as fusing the masks. Other C libraries ignore these.
+KEEPING_MEMORY = {
+    "MALLOC_ARENA_MAX": "2",
+    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
+}
 LOOPBACK_OF_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 USUAL_PORTS = {"http": 80, "https": 443}
 PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=True)
 
 
-@click.command(cls=Command)
+class Unprepared(Command):
+    def prepare(self) -> None:
+        """`serve` chooses the moment itself."""
+
+
+@click.command(cls=Unprepared)
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 opens it to others.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
 @click.option(
@@ -38,7 +49,7 @@ PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path, resolve_path=
 @click.option(
     "--processes",
     type=click.IntRange(1, MOST_PROCESSES),
-    help="Web processes. By default one per core: up to 2 on SQLite and 4 on PostgreSQL.",
+    help="Web processes. On Linux one per core by default: up to 2 on SQLite, 4 on PostgreSQL.",
 )
 @click.option("--no-workers", is_flag=True, help="Leave the jobs to `glossa worker`.")
 @click.option("--tls", is_flag=True, help="Encrypt, with a certificate that Glossa makes itself.")
@@ -62,41 +73,58 @@ def serve(
     """Run the web server and both workers, until Ctrl-C."""
     ip = _free_address(host, port)
     local = LOOPBACK_OF_WILDCARD.get(ip, ip)
-    url = settings.PUBLIC_URL or _url("http", local, port)
     notes: list[Message] = []
-    if certificate:
-        _check_certificate(url, *certificate)
-    elif tls:
-        url = settings.PUBLIC_URL or _url("https", _network_address(ip), port)
-        certificate, notes = _own_certificate(url)
-        # The web process takes its secure settings from this.
-        os.environ["GLOSSA_URL"] = url
-    elif not (url.startswith("https:") or ipaddress.ip_address(ip).is_loopback):
-        notes = [Message("Warning: passwords and photos cross the network unencrypted. Add --tls.")]
-    if demo:
-        # Drawing tongues needs libraries that a server without the demo never loads.
-        from server.cli.demo import add_demo
-
-        add_demo()
-    lines = [
-        Message("Glossa is running at {url}", url=url),
-        Message("Its data is in {folder}", folder=str(settings.DATA_DIR)),
-        *notes,
-    ]
-    if path := first_account_path():
-        lines.append(Message("Create the first account at {url}", url=url + path))
-    lines.append(Message("Press Ctrl-C to stop."))
-    processes = processes or min(os.cpu_count() or 1, USUAL_PROCESSES[connection.vendor])
+    if tls and not certificate:
+        certificate, notes = _own_certificate(ip, port)
     with Supervisor() as supervisor:
-        supervisor.start("web", "server.cli.web", ip, port, processes, *certificate or ())
-        # The workers come second, since nobody waits for them and they would take the cores.
-        if supervisor.wait_until(partial(_is_ready, local, port, encrypted=bool(certificate))):
+        web = ("server.cli.web", ip, port, processes or 0, *(certificate or ()))
+        supervisor.add("web", Child(*web, defaults=KEEPING_MEMORY))
+        url = _prepare() or _url("http", local, port)
+        if certificate:
+            _check_certificate(url, *certificate)
+        elif not (url.startswith("https:") or ipaddress.ip_address(ip).is_loopback):
+            notes = [
+                Message("Warning: passwords and photos cross the network unencrypted. Add --tls.")
+            ]
+        if demo:
+            from server.cli.demo import add_demo
+
+            add_demo()
+        lines = list(_greeting(url, notes))
+
+        def begin() -> None:
+            from server.jobs.models import Queue
+
+            # The workers come second, since nobody waits for them and they would take the cores.
             for queue in [] if no_workers else Queue.values:
-                start_worker(supervisor, queue, device)
+                supervisor.add_worker(queue, device)
             for line in lines:
                 say(line, stderr)
-            supervisor.keep_running()
+
+        supervisor.run(partial(_is_ready, local, port, encrypted=bool(certificate)), then=begin)
     return Outcome({"url": url})
+
+
+def _prepare() -> str:
+    """Start Django, on a database that is up to date. Gives the public address, if one is set."""
+    from django.conf import settings
+
+    start_or_explain()
+    prepare_data()
+    return str(settings.PUBLIC_URL)
+
+
+def _greeting(url: str, notes: list[Message]) -> Iterator[Message]:
+    from django.conf import settings
+
+    from server.accounts.setup import first_account_path
+
+    yield Message("Glossa is running at {url}", url=url)
+    yield Message("Its data is in {folder}", folder=str(settings.DATA_DIR))
+    yield from notes
+    if path := first_account_path():
+        yield Message("Create the first account at {url}", url=url + path)
+    yield Message("Press Ctrl-C to stop.")
 
 
 def _free_address(host: str, port: int) -> str:
@@ -149,9 +177,13 @@ def _network_address(ip: str) -> str:
     return found[0]
 
 
-def _own_certificate(url: str) -> tuple[tuple[Path, Path], list[Message]]:
-    from server.config.certificates import issue  # Slow to import, and rarely needed.
+def _own_certificate(ip: str, port: int) -> tuple[tuple[Path, Path], list[Message]]:
+    from server.config.certificates import issue
 
+    if not os.environ.get("GLOSSA_URL"):
+        # The web server takes its secure settings from this.
+        os.environ["GLOSSA_URL"] = _url("https", _network_address(ip), port)
+    url = _prepare()
     issued = issue(_secure_host(url))
     note = Message(
         "Install {url} once on each tablet and computer. Check that its SHA-256 is {fingerprint}",

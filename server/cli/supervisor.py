@@ -1,11 +1,12 @@
-"""Keeps child processes running until Ctrl-C or SIGTERM."""
+"""Keeps the web server and workers running until Ctrl-C or SIGTERM."""
 
+import re
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
-from django.db import connection
+import click
 
 from ml.messages import Message, Refusal
 from server.cli.command import say, stderr
@@ -13,6 +14,22 @@ from server.jobs.processes import Child, on_stop_signal
 
 SECONDS_BETWEEN_LOOKS = 0.02
 SECONDS_BEFORE_RESTART = 1
+
+
+def _check_device(ctx: click.Context, param: click.Parameter, device: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda:\d+", device):
+        raise click.BadParameter("write auto, cpu or cuda:N, such as cuda:0.")
+    return device
+
+
+device_option = click.option(
+    "--device",
+    default="auto",
+    show_default=True,
+    metavar="auto|cpu|cuda:N",
+    callback=_check_device,
+    help="Where models train.",
+)
 
 
 class Supervisor:
@@ -23,8 +40,6 @@ class Supervisor:
         self._children: dict[str, Child] = {}
 
     def __enter__(self) -> Self:
-        on_stop_signal(self._stopped.set)
-        connection.close()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -32,31 +47,46 @@ class Supervisor:
             for child in self._children.values():
                 stack.enter_context(child).ask_to_stop()
 
-    def start(self, name: str, module: str, *arguments: object) -> None:
-        self._children[name] = Child(module, *arguments)
+    def add(self, name: str, child: Child) -> None:
+        self._children[name] = child
 
-    def wait_until(self, is_ready: Callable[[], bool]) -> bool:
-        """False if stopped first. A child that ends meanwhile would only fail again, so refuse."""
-        while not self._stopped.wait(SECONDS_BETWEEN_LOOKS):
-            if is_ready():
-                return True
+    def add_worker(self, queue: str, device: str) -> None:
+        self.add(f"{queue} worker", Child("workers", queue, device))
+
+    def run(
+        self, is_ready: Callable[[], bool] = lambda: True, then: Callable[[], None] = lambda: None
+    ) -> None:
+        """Let the children go ahead, and start each again whenever it ends.
+
+        One that ends before `is_ready` is not started again: it would only fail in the same way.
+        """
+        from django.db import connection
+
+        connection.close()
+        on_stop_signal(self._stopped.set)
+        for child in self._children.values():
+            child.go_ahead()
+        while not is_ready():
             if ended := self._ended():
                 raise Refusal(
                     "The {name} process could not start. Its error is above.", name=min(ended)
                 )
-        return False
-
-    def keep_running(self) -> None:
-        """Start each child again whenever it ends."""
+            if self._stopped.wait(SECONDS_BETWEEN_LOOKS):
+                return
+        then()
         while not self._stopped.wait(SECONDS_BEFORE_RESTART):
             for name, status in self._ended().items():
-                again = Message(
-                    "The {name} process ended with status {status}, and starts again.",
-                    name=name,
-                    status=status,
-                )
-                say(again, stderr)
-                self._children[name] = self._children[name].again()
+                self._restart(name, status)
+
+    def _restart(self, name: str, status: int) -> None:
+        again = Message(
+            "The {name} process ended with status {status}, and starts again.",
+            name=name,
+            status=status,
+        )
+        say(again, stderr)
+        self._children[name] = self._children[name].again()
+        self._children[name].go_ahead()
 
     def _ended(self) -> dict[str, int]:
         """The exit status of each child that has one."""

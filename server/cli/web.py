@@ -1,12 +1,13 @@
 """The web server, as `glossa serve` starts it. Granian starts the processes that answer.
 
 python -m server.cli.web HOST PORT PROCESSES [CERTIFICATE KEY]
+
+PROCESSES is 0 for the default. It listens only once its parent says that the database is ready.
 """
 
 import importlib
 import multiprocessing
 import os
-import pkgutil
 import sys
 import threading
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
+from granian.server.mp import WorkerProcess
 
 from server.config.bootstrap import loading
 from server.jobs.processes import end_with_parent
@@ -22,19 +24,24 @@ from server.jobs.processes import end_with_parent
 # Started on demand and ended when idle. Sixteen readers submit and fetch ahead without a queue.
 THREADS = 32
 FEWEST_THREADS_EACH = 8
-# glibc would give a mask's memory back after each request, and fetching it again page by page
-# takes as long as fusing the masks. Other C libraries ignore these.
-KEEPING_MEMORY = {
-    "MALLOC_ARENA_MAX": "2",
-    "MALLOC_MMAP_THRESHOLD_": str(8 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(32 * 2**20),
-}
+# SQLite takes one writer at a time, so further processes would only wait for each other.
+USUAL_PROCESSES = {"sqlite": 2, "postgresql": 4}
 
 
 @loading()
-def load(target: str) -> Any:
-    """Runs in each process that answers requests, which must not keep the port as an orphan."""
+def load() -> Any:
+    """This must start no thread and open no connection, since the process may fork."""
     from django.conf import settings
+
+    from server.config.wsgi import application
+
+    # Django would wait for the first request, and report a broken install at every one.
+    importlib.import_module(settings.ROOT_URLCONF)
+    return application
+
+
+def begin() -> Any:
+    """Runs in each process that answers requests, which must not keep the port as an orphan."""
 
     def end_with_granian() -> None:
         if parent := multiprocessing.parent_process():
@@ -42,9 +49,7 @@ def load(target: str) -> Any:
             os._exit(1)
 
     threading.Thread(target=end_with_granian, daemon=True).start()
-    application = pkgutil.resolve_name(target)
-    # Django would wait for the first request, and report a broken install at every one.
-    importlib.import_module(settings.ROOT_URLCONF)
+    application = load()
     from server.operations.traffic import counts
 
     threading.Thread(target=counts.keep_saving, daemon=True).start()
@@ -52,10 +57,21 @@ def load(target: str) -> Any:
 
 
 def main(host: str, port: int, processes: int, certificate: list[Path]) -> None:
-    end_with_parent()
-    os.environ.update(KEEPING_MEMORY | os.environ)
-    # Granian cannot share a port among processes there.
-    processes = 1 if sys.platform == "win32" else processes
+    may_go_ahead = end_with_parent()
+    try:
+        if sys.platform == "linux":
+            from django.db import connection
+
+            # Forked from one that has loaded the application, the processes start at once and
+            # share most of their memory. Granian has no option for that, and works without it.
+            load()
+            WorkerProcess._spawn_method = "fork"
+            processes = processes or min(os.cpu_count() or 1, USUAL_PROCESSES[connection.vendor])
+    finally:
+        # A wrong setting fails in the parent too, which explains it and ends this process.
+        may_go_ahead.wait()
+    # Granian cannot share a port among processes on Windows.
+    processes = 1 if sys.platform == "win32" else processes or 1
     chain, key = certificate or (None, None)
     Granian(
         "server.config.wsgi:application",
@@ -70,7 +86,7 @@ def main(host: str, port: int, processes: int, certificate: list[Path]) -> None:
         blocking_threads=max(THREADS // processes, FEWEST_THREADS_EACH),
         workers_kill_timeout=5,
         log_level=LogLevels.error,
-    ).serve(target_loader=load)
+    ).serve(target_loader=begin, wrap_loader=False)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Child processes that end with their parent, however it ends, on every platform.
 
-A child's stdin is a pipe that the parent never writes to. The system closes it when the parent
-dies, and the parent closes it to ask the child to stop.
+A child's stdin is a pipe from its parent. The system closes it when the parent dies, and the parent
+closes it to ask the child to stop. All that is ever written to it is the word to go ahead.
 """
 
 import os
@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Self
 
@@ -22,11 +22,15 @@ STDERR = 2
 class Child:
     """Runs `python -m module`. As a context manager, it stops the child on the way out."""
 
-    def __init__(self, module: str, *arguments: object) -> None:
-        self._module, self._arguments = module, arguments
+    def __init__(
+        self, module: str, *arguments: object, defaults: Mapping[str, str] | None = None
+    ) -> None:
+        """`defaults` are variables for its environment, where this process's lacks them."""
+        self._module, self._arguments, self._defaults = module, arguments, defaults
         self._process = subprocess.Popen(
             # -P keeps a folder named "server" or "ml" in the working directory off the path.
             [sys.executable, "-P", "-m", module, *map(str, arguments)],
+            env={**(defaults or {}), **os.environ},
             stdin=subprocess.PIPE,
             # Whatever a library prints must not end up in the output of `--json`.
             stdout=STDERR,
@@ -40,6 +44,12 @@ class Child:
         with suppress(subprocess.TimeoutExpired):
             return self._process.wait(wait)
         return None
+
+    def go_ahead(self) -> None:
+        assert self._process.stdin
+        # If the child has ended, its exit status says so.
+        with suppress(OSError):
+            os.write(self._process.stdin.fileno(), b"\n")
 
     def ask_to_stop(self) -> None:
         assert self._process.stdin
@@ -58,7 +68,7 @@ class Child:
     def again(self) -> Self:
         """End this child, and start another like it."""
         self.kill()
-        return type(self)(self._module, *self._arguments)
+        return type(self)(self._module, *self._arguments, defaults=self._defaults)
 
     def __enter__(self) -> Self:
         return self
@@ -69,14 +79,19 @@ class Child:
         self.kill()
 
 
-def end_with_parent() -> None:
-    """In a `Child`: send this process SIGTERM once its parent has asked it to stop, or is gone."""
+def end_with_parent() -> threading.Event:
+    """In a `Child`: send this process SIGTERM once its parent has asked it to stop, or is gone.
+
+    The event is set by the parent's `go_ahead`.
+    """
+    may_go_ahead = threading.Event()
     # On Windows, a thread that waits on stdin itself blocks the loading of some libraries.
     pipe = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def wait() -> None:
-        os.read(pipe, 1)
+        while os.read(pipe, 1):
+            may_go_ahead.set()
         if sys.platform == "win32":
             signal.raise_signal(signal.SIGTERM)
         else:
@@ -84,6 +99,7 @@ def end_with_parent() -> None:
             os.kill(os.getpid(), signal.SIGTERM)
 
     threading.Thread(target=wait, daemon=True).start()
+    return may_go_ahead
 
 
 def on_stop_signal(stop: Callable[[], object]) -> None:

@@ -88,3 +88,11 @@ def test_a_server_that_cannot_start_says_so_and_ends(glossa, tmp_path):
     glossa.environment |= {"DJANGO_SETTINGS_MODULE": "broken", "PYTHONPATH": str(tmp_path)}
     refusal = glossa.run("serve", "--port", glossa.port, status=1)
     assert "web process could not start" in refusal["error"]
+
+
+def test_a_wrong_setting_is_explained_once_and_starts_no_server(glossa):
+    environment = glossa.environment | {"GLOSSA_JOB_LEASE": "soon"}
+    command = glossa.command("serve", "--port", glossa.port)
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr == "Error: GLOSSA_JOB_LEASE must be a number above 0, such as 30.\n"
