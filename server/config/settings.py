@@ -95,9 +95,11 @@ else:
         },
         # Only the cursors of config.statements prepare. Django's own never do.
         "prepare_threshold": 0,
-        # Planning the queue's query anew takes ten times as long as running it, and JIT compiles
-        # for longer than any query here runs.
-        "options": "-c plan_cache_mode=force_generic_plan -c jit=off",
+        # Planning the queue's query anew takes ten times as long as running it. JIT and parallel
+        # workers take longer to start than most queries here run, on the cores that readers need.
+        "options": (
+            "-c plan_cache_mode=force_generic_plan -c jit=off -c max_parallel_workers_per_gather=0"
+        ),
         "connect_timeout": 3,
         "keepalives_idle": 10,
         "keepalives_interval": 5,
