@@ -102,6 +102,27 @@ def test_a_reader_reveals_the_disputes_and_settles_them_by_keyboard(glossa, page
     )
 
 
+def test_two_readers_who_differ_under_two_of_three_are_listed_and_can_be_ruled_on(glossa, page):
+    start_study(glossa, COATING.replace("2 of 2", "2 of 3"), 2)
+    readings = "photo,reader,coating\n0,ann,thin\n0,bo,thick\n1,ann,thin\n"
+    (table := glossa.folder / "readings.csv").write_text(readings, "utf-8")
+    for name in "ann", "bo":
+        reader = (name, "--study=pilot", "--role=physician", "--password-stdin")
+        glossa.run("user", "add", *reader, stdin=PASSWORD)
+    glossa.run("import", "labels", "pilot", table)
+    glossa.serve("--no-workers")
+    sign_in(page, "ada", PASSWORD)
+
+    expect(page.get_by_text("1 case with no reader left")).to_be_visible()
+    page.get_by_role("link", name="Show them").click()
+    page.get_by_role("link", name="Start adjudicating").click()
+    case = open_case(page)
+    button(page, "Thick bo").click()
+    button(page, "Make final").click()
+    expect(page.get_by_text("No case matches.")).to_be_visible()
+    assert call(page, case)["case"]["choice"] == "thick"
+
+
 def test_a_disputed_mask_is_edited_from_a_reading_and_agreed_work_is_approved(glossa, page):
     start_study(glossa, TONGUE, 2)
     body, stray, agreed = np.s_[20:90, 30:100], np.s_[5:12, 140:150], np.s_[40:80, 40:120]

@@ -49,7 +49,7 @@ export function addressOf<Route extends keyof paths>(
 ): string {
   return createFinalURL(route, {
     baseUrl: "",
-    params: params as { path?: Record<string, unknown> },
+    params,
     pathSerializer: defaultPathSerializer,
     querySerializer: createQuerySerializer(),
   });

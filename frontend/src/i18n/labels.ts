@@ -12,6 +12,8 @@ export const t = catalog({
       excluded: "Excluded",
       hidden: "Hidden",
     },
+    question: "Question",
+    everyQuestion: "All questions",
     photo: (id: number) => `Photo ${id}`,
     rule: (needed: number, seats: number) =>
       seats === 1 ? "Rule: one reading is enough" : `Rule: ${needed} of ${seats}`,
@@ -68,6 +70,8 @@ export const t = catalog({
       excluded: "已排除",
       hidden: "已隐藏",
     },
+    question: "问题",
+    everyQuestion: "全部问题",
     photo: (id) => `照片 ${id}`,
     rule: (needed, seats) => (seats === 1 ? "规则：一人判读即可" : `规则：${seats} 人中 ${needed} 人一致`),
     mask: "掩膜",

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 
-export type Language = "en" | "zh";
+type Language = "en" | "zh";
 
 const STORAGE_KEY = "glossa.language";
 const TAGS = { en: "en", zh: "zh-Hans" } as const;

@@ -3,11 +3,9 @@ import { catalog, counted } from "./catalog";
 /** The re-read list. */
 export const t = catalog({
   en: {
-    question: "Question",
     about:
       "Final labels that a model strongly doubts. It learned from the other patients and never saw these, and it can be wrong. Test patients are never listed.",
     link: (n: number) => `${counted(n, "label")} to check`,
-    everyQuestion: "Every question",
     final: (option: string) => `Final label: ${option}`,
     model: (option: string) => `The model says: ${option}`,
     drawing: "The model would draw something quite different.",
@@ -24,11 +22,9 @@ export const t = catalog({
       "Glossa checks a question by itself once 30 train and validation patients have a final label, and again as labels come in.",
   },
   zh: {
-    question: "问题",
     about:
       "模型强烈质疑的最终标签。模型只学习过其他患者，从未见过这些照片，它也可能出错。测试集患者不会列入。",
     link: (n) => `${n} 个存疑标签`,
-    everyQuestion: "全部问题",
     final: (option) => `最终标签：${option}`,
     model: (option) => `模型认为：${option}`,
     drawing: "模型会画出很不一样的结果。",

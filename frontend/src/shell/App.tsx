@@ -13,7 +13,6 @@ import { Problem } from "../ui/Status";
 import { NotFound } from "./DeadEnds";
 import { Frame } from "./Frame";
 import { landingUrl } from "./roles";
-import { match } from "./route";
 import { screenAt } from "./routes";
 import { fetchScreen, Screen } from "./Screen";
 import { currentUser, refreshSession, session } from "./session";

@@ -22,7 +22,7 @@ import { pictureUrl } from "../cases/Thumbnail";
 import { Bench } from "./Bench";
 import type { Ruling } from "./candidates";
 import { useDraft } from "./draft";
-import { useNeighbors, useQueue } from "./queue";
+import { neighborsOf, useQueue } from "./queue";
 import { Saved } from "./Saved";
 
 /** One case before an adjudicator, and the way on to the next. */
@@ -41,7 +41,10 @@ export function Dispute({ id: given }: { id: string }) {
   const fromPhoto = useFilters(["from"]).values.from === "photo";
   const photoUrl =
     fromPhoto && row && withQuery(study.url(`photos/${row.photo}`), { question: row.question });
-  const { around, reload } = useNeighbors(queue, fromPhoto ? undefined : id);
+  const { data: around, reload } = useLoad(
+    async () => (fromPhoto ? undefined : neighborsOf(queue, id)),
+    [id, fromPhoto, ...queue.inputs],
+  );
   const { previous, next } = around ?? {};
   useEffect(() => {
     if (next) download(pictureUrl(study.key, next.photo, "screen"));
@@ -49,6 +52,8 @@ export function Dispute({ id: given }: { id: string }) {
 
   const [draft, setDraft] = useDraft(id);
   const rule = useAction(async (ruling: Ruling) => {
+    // A quick adjudicator can rule before the queue has loaded.
+    const { onward } = fromPhoto ? {} : (around ?? (await neighborsOf(queue, id)));
     const body = { ...ruling, version: file.data?.version ?? undefined };
     try {
       await ok(api.POST("/api/studies/{study}/cases/{case}/rulings", { params: { path }, body }));
@@ -58,7 +63,7 @@ export function Dispute({ id: given }: { id: string }) {
       throw new ApiError(t.conflict, error.status, error.code);
     }
     setDraft(undefined);
-    route(typeof photoUrl === "string" ? photoUrl : queue.url((next ?? around?.first)?.id, id));
+    route(typeof photoUrl === "string" ? photoUrl : queue.url(onward?.id, id));
   });
   const go = (to: { id: number } | undefined) => to && route(queue.url(to.id));
   // While drawing, the letters belong to the tools.

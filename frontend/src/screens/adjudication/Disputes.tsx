@@ -1,21 +1,23 @@
 import { api, ok, useLoad } from "../../api";
-import { localized } from "../../i18n";
+import { nameAmong } from "../../i18n";
 import { t } from "../../i18n/adjudication";
 import { t as labels } from "../../i18n/labels";
 import { useStudy } from "../../shell";
+import { withQuery } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { useLongList } from "../../ui/longList";
+import { NoMatch } from "../../ui/NoMatch";
 import { Pager } from "../../ui/Pager";
 import { PageHeading } from "../../ui/Section";
-import { Problem } from "../../ui/Status";
 import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
+import { QuestionFilter } from "../cases/QuestionFilter";
 import { useAskedQuestions } from "../cases/questions";
-import { HiddenCases } from "../cases/Reveal";
+import { AllHiddenCases, useHidden } from "../cases/Reveal";
 import { Thumbnail } from "../cases/Thumbnail";
 import { RereadLink } from "../selection/RereadLink";
-import { useQueue, WAITING } from "./queue";
+import { useQueue } from "./queue";
 import { Saved } from "./Saved";
 
 const PAGE_SIZE = 60;
@@ -25,12 +27,8 @@ export function Disputes() {
   const questions = useAskedQuestions();
   const { filters, inputs, load, url } = useQueue();
   const cases = useLongList(load, { page: filters.page, page_size: PAGE_SIZE }, inputs);
-  const progress = useLoad(async () => {
-    if (study.blind_as.length === 0) return [];
-    return ok(api.GET("/api/studies/{study}/progress", { params: { path: { study: study.key } } }));
-  }, []);
-  const hidden = new Map(progress.data?.map(({ question, hidden }) => [question, hidden]));
-  const blind = questions.filter(({ key }) => hidden.get(key));
+  const hidden = useHidden();
+  const blind = Boolean(hidden.data?.length);
   const first = cases.data?.results[0];
 
   return (
@@ -50,36 +48,23 @@ export function Disputes() {
         }
       />
       <Saved url={url} />
-      <Problem error={progress.error} onRetry={progress.reload} />
-      {blind.length > 0 && (
-        <div class="stack tight">
-          {blind.map((question) => (
-            <HiddenCases
-              key={question.key}
-              question={question}
-              hidden={hidden.get(question.key) ?? 0}
-              scope="disputed"
-              onRevealed={() => {
-                cases.reload();
-                progress.reload();
-              }}
-            />
-          ))}
-        </div>
-      )}
+      <AllHiddenCases hidden={hidden} scope="disputed" onRevealed={cases.reload} />
+      {filters.values.status !== "stuck" && <Stuck />}
       {(first ?? filters.active) && (
         <div class="row">
-          <FilterSelect
-            label={t.question}
-            any={t.everyQuestion}
-            options={questions.map((question) => [question.key, localized(question)])}
+          <QuestionFilter
+            questions={questions}
             value={filters.values.question}
             onChange={(question) => filters.set({ question })}
           />
           <FilterSelect
             label={t.status}
             any={t.anyStatus}
-            options={WAITING.map((status) => [status, labels.statuses[status]])}
+            options={[
+              ["disputed", labels.statuses.disputed],
+              ["in_review", labels.statuses.in_review],
+              ["stuck", t.stuck],
+            ]}
             value={filters.values.status}
             onChange={(status) => filters.set({ status })}
           />
@@ -96,11 +81,7 @@ export function Disputes() {
                     <a class="case-card" href={url(id)}>
                       <Thumbnail photo={photo} />
                       <div class="case-caption">
-                        <strong>
-                          {localized(
-                            study.questions.find(({ key }) => key === question) ?? { key: question },
-                          )}
-                        </strong>
+                        <strong>{nameAmong(study.questions, question)}</strong>
                         <CaptionLine name={labels.photo(photo)}>
                           <CaseStatus status={status} />
                         </CaptionLine>
@@ -111,23 +92,35 @@ export function Disputes() {
               </ul>
               {cases.count !== undefined && <Pager count={cases.count} size={PAGE_SIZE} />}
             </>
+          ) : filters.active ? (
+            <NoMatch words={t} onClear={filters.clear} />
           ) : (
             <div class="card empty">
-              <h2>{blind.length > 0 ? t.noneVisible : t.none}</h2>
-              <p>{filters.active ? t.noMatch : blind.length > 0 ? t.noneVisibleWhy : t.noneWhy}</p>
-              {filters.active ? (
-                <button type="button" class="button" onClick={filters.clear}>
-                  {t.clear}
-                </button>
-              ) : (
-                <a class="button" href={study.url("")}>
-                  {t.overview}
-                </a>
-              )}
+              <h2>{blind ? t.noneVisible : t.none}</h2>
+              <p>{blind ? t.noneVisibleWhy : t.noneWhy}</p>
+              <a class="button" href={study.url("")}>
+                {t.overview}
+              </a>
             </div>
           )
         }
       </Loading>
     </div>
+  );
+}
+
+/** With fewer readers than the rule has seats, a disagreement never becomes a dispute. */
+function Stuck() {
+  const study = useStudy();
+  const params = { path: { study: study.key }, query: { stuck: true, page_size: 1 } };
+  const count = useLoad(() => ok(api.GET("/api/studies/{study}/cases", { params })), []).data?.count;
+  if (!count) return null;
+  return (
+    <p class="notice warning">
+      {t.stuckWhy(count)}
+      <a class="button small" href={withQuery(study.url("adjudication"), { status: "stuck" })}>
+        {t.showStuck}
+      </a>
+    </p>
   );
 }

@@ -1,6 +1,6 @@
 import "./agreement.css";
 
-import { api } from "../../api";
+import { addressOf, api } from "../../api";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/agreement";
 import { type Question, useStudy, useTitle } from "../../shell";
@@ -18,7 +18,7 @@ import { FigureTable } from "./FigureTable";
 import { Overall } from "./Overall";
 import { Readers } from "./Readers";
 import { SecondOpinion } from "./SecondOpinion";
-import { downloadUrl, type Scope, withSnapshot } from "./statistics";
+import { type Scope, withSnapshot } from "./statistics";
 
 const NARROWER = ["sample", "unaided"] as const;
 
@@ -96,7 +96,11 @@ function Dashboard({ question, scope }: { question: Question; scope: Scope }) {
               {basis.hidden === 0 && <p>{scope.query.subset === "all" ? t.noneWhy : t.noneInSubset}</p>}
             </div>
           ) : (
-            <Overall basis={basis} overall={overall} tableUrl={downloadUrl(scope, "table")} />
+            <Overall
+              basis={basis}
+              overall={overall}
+              tableUrl={addressOf("/api/studies/{study}/questions/{question}/agreement/table", scope)}
+            />
           )}
           {overall.photos > 0 && options.length > 0 && (
             <Section title={t.byOption} about={t.byOptionHint}>

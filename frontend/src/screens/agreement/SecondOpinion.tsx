@@ -1,24 +1,24 @@
-import { useState } from "preact/hooks";
-
-import { api, type Schemas } from "../../api";
+import { addressOf, api, type Schemas } from "../../api";
 import { formatPercent } from "../../i18n";
 import { t } from "../../i18n/agreement";
 import { t as labels } from "../../i18n/labels";
 import { type Question, useStudy } from "../../shell";
 import { withQuery } from "../../ui/filters";
+import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
 import { Section } from "../../ui/Section";
+import { optionsIn } from "../../ui/Select";
 import { CaptionLine } from "../cases/CaptionLine";
 import { Thumbnail } from "../cases/Thumbnail";
 import { optionName } from "../cases/wording";
 import { SnapshotNote, useFigures } from "../progress/Snapshot";
-import { downloadUrl, type Scope, withSnapshot } from "./statistics";
+import { type Scope, withSnapshot } from "./statistics";
 
 const AT_FIRST = 10;
 
 export function SecondOpinion({ question, scope }: { question: Question; scope: Scope }) {
   const study = useStudy();
-  const [all, setAll] = useState(false);
+  const { size, more } = useGrowing(AT_FIRST);
   const opinion = useFigures((snapshot) =>
     api.GET(
       "/api/studies/{study}/questions/{question}/agreement/second-opinion",
@@ -35,28 +35,32 @@ export function SecondOpinion({ question, scope }: { question: Question; scope: 
           ) : (
             <>
               <ul class="case-grid">
-                {(all ? doubts : doubts.slice(0, AT_FIRST)).map((doubt) => (
+                {doubts.slice(0, size).map((doubt) => (
                   <li key={doubt.case}>
                     <Doubt question={question} doubt={doubt} />
                   </li>
                 ))}
               </ul>
-              <p class="row">
+              <div class="row">
                 <span class="muted">{t.doubted(doubted, checked)}</span>
-                {!all && doubts.length > AT_FIRST && (
-                  <button type="button" class="button small" onClick={() => setAll(true)}>
-                    {t.showAll(doubts.length)}
-                  </button>
-                )}
-              </p>
+                {more(doubts.length)}
+              </div>
             </>
           )
         }
       </Loading>
       {study.holds("lead", "researcher") && (
         <div class="row">
-          {Object.entries(t.answers).map(([method, label]) => (
-            <a key={method} class="button small" href={downloadUrl(scope, "answers", { method })} download>
+          {optionsIn(t.answers).map(([method, label]) => (
+            <a
+              key={method}
+              class="button small"
+              href={addressOf("/api/studies/{study}/questions/{question}/agreement/answers", {
+                ...scope,
+                query: { ...scope.query, method },
+              })}
+              download
+            >
               {label}
             </a>
           ))}

@@ -4,12 +4,11 @@ import type { Format } from "../../ui/Estimate";
 
 export type Figures = Schemas["AgreementFigures"];
 export type Statistic = keyof Figures;
-export type Subset = "all" | "sample" | "unaided";
 
 /** The parameters that every route of the dashboard takes. */
 export interface Scope {
   path: { study: string; question: string };
-  query: { subset: Subset };
+  query: { subset: "all" | "sample" | "unaided" };
 }
 
 export function formatOf(statistic: Statistic): Format {
@@ -21,16 +20,6 @@ export function formatOf(statistic: Statistic): Format {
 /** The statistics that any of `rows` has, in the server's order. */
 export function statisticsOf(...rows: Figures[]): Statistic[] {
   return [...new Set(rows.flatMap((figures) => Object.keys(figures) as Statistic[]))];
-}
-
-export function downloadUrl(
-  { path, query }: Scope,
-  file: "table" | "answers",
-  more: Record<string, string> = {},
-): string {
-  const [study, question] = [encodeURIComponent(path.study), encodeURIComponent(path.question)];
-  const search = new URLSearchParams({ ...query, ...more }).toString();
-  return `/api/studies/${study}/questions/${question}/agreement/${file}?${search}`;
 }
 
 export function withSnapshot({ path, query }: Scope, snapshot: boolean) {

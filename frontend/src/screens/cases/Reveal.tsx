@@ -1,10 +1,13 @@
 import { useState } from "preact/hooks";
 
-import { api, ok } from "../../api";
+import { api, type Loaded, ok, useLoad } from "../../api";
 import { localized } from "../../i18n";
 import { t } from "../../i18n/labels";
 import { type Question, useStudy } from "../../shell";
 import { ConfirmButton } from "../../ui/Confirm";
+import { Problem } from "../../ui/Status";
+
+type Scope = "disputed" | "decided";
 
 interface Props {
   question: Question;
@@ -34,7 +37,7 @@ export function HiddenCases({
   hidden,
   scope,
   onRevealed,
-}: Props & { hidden: number; scope: "disputed" | "decided" }) {
+}: Props & { hidden: number; scope: Scope }) {
   const study = useStudy().key;
   const [revealed, setRevealed] = useState<number>();
   async function reveal(): Promise<void> {
@@ -55,6 +58,47 @@ export function HiddenCases({
         <strong role="status">{revealed !== undefined && t.revealed(revealed)}</strong>
       </p>
       <RevealButton question={question} scope={scope} reveal={reveal} />
+    </div>
+  );
+}
+
+/** The questions of which some cases are hidden from this person, each with their number. */
+export function useHidden(): Loaded<(readonly [Question, number])[]> {
+  const study = useStudy();
+  const progress = useLoad(async () => {
+    if (study.blind_as.length === 0) return [];
+    return ok(api.GET("/api/studies/{study}/progress", { params: { path: { study: study.key } } }));
+  }, []);
+  const counts = new Map(progress.data?.map(({ question, hidden }) => [question, hidden]));
+  const all = study.questions.map((question) => [question, counts.get(question.key) ?? 0] as const);
+  return { ...progress, data: all.filter(([, count]) => count > 0) };
+}
+
+interface AllProps {
+  hidden: ReturnType<typeof useHidden>;
+  scope: Scope;
+  onRevealed: () => void;
+}
+
+/** What a list of every question's cases leaves out. */
+export function AllHiddenCases({ hidden: { data = [], error, reload }, scope, onRevealed }: AllProps) {
+  if (data.length === 0 && !error) return null;
+  function revealed(): void {
+    onRevealed();
+    reload();
+  }
+  return (
+    <div class="stack tight">
+      <Problem error={error} onRetry={reload} />
+      {data.map(([question, count]) => (
+        <HiddenCases
+          key={question.key}
+          question={question}
+          hidden={count}
+          scope={scope}
+          onRevealed={revealed}
+        />
+      ))}
     </div>
   );
 }

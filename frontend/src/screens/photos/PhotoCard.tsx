@@ -12,7 +12,7 @@ import { Standing } from "../flags/FlagBadges";
 
 type Photo = Schemas["Photo"];
 
-export interface Asked {
+interface Asked {
   question: Question;
   case: Schemas["Case"];
 }

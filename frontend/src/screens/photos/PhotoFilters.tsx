@@ -6,6 +6,7 @@ import type { Filters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { SearchBox } from "../../ui/SearchBox";
 import { STATUSES } from "../cases/CaseStatus";
+import { QuestionFilter } from "../cases/QuestionFilter";
 
 export const FILTERS = ["search", "question", "status", "choice", "split", "lacks", "patient"] as const;
 
@@ -20,10 +21,8 @@ export function PhotoFilters({
     <div class="stack tight">
       <div class="row photos-filters" role="search" aria-label={t.filters}>
         <SearchBox label={t.search} value={values.search} onSearch={(search) => set({ search })} />
-        <FilterSelect
-          label={t.question}
-          any={t.everyQuestion}
-          options={study.questions.map((question) => [question.key, localized(question)])}
+        <QuestionFilter
+          questions={study.questions}
           value={values.question}
           onChange={(question) => set({ question, choice: "" })}
         />

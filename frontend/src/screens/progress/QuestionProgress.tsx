@@ -42,6 +42,14 @@ export function QuestionProgress({ row, onRevealed }: { row: Row; onRevealed: ()
               {t.adjudicate(waiting)}
             </a>
           )}
+          {row.stuck > 0 && study.holds("adjudicator") && (
+            <a
+              class="button small"
+              href={withQuery(study.url("adjudication"), { question: question.key, status: "stuck" })}
+            >
+              {t.stuck(row.stuck)}
+            </a>
+          )}
         </div>
       </header>
       <div class="stack tight">

@@ -1,16 +1,14 @@
 import { api, ok, useLoad } from "../../api";
-import { localized } from "../../i18n";
 import { t } from "../../i18n/rereads";
 import { t as shell } from "../../i18n/shell";
 import { useStudy } from "../../shell";
 import { useFilters } from "../../ui/filters";
-import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
 import { Pager } from "../../ui/Pager";
 import { PageHeading } from "../../ui/Section";
-import { Problem } from "../../ui/Status";
+import { QuestionFilter } from "../cases/QuestionFilter";
 import { useAskedQuestions } from "../cases/questions";
-import { HiddenCases } from "../cases/Reveal";
+import { AllHiddenCases, useHidden } from "../cases/Reveal";
 import { DoubtCard } from "./DoubtCard";
 
 const PAGE_SIZE = 24;
@@ -28,11 +26,7 @@ export function Rereads() {
     };
     return ok(api.GET("/api/studies/{study}/doubts", { params: { path, query } }));
   }, [filters.values.question, filters.page]);
-  const progress = useLoad(async () => {
-    if (study.blind_as.length === 0) return [];
-    return ok(api.GET("/api/studies/{study}/progress", { params: { path } }));
-  }, []);
-  const hidden = new Map(progress.data?.map(({ question, hidden }) => [question, hidden]));
+  const hidden = useHidden();
 
   return (
     <div class="page">
@@ -40,28 +34,14 @@ export function Rereads() {
         title={shell.screens.rereads}
         about={t.about}
         actions={
-          <FilterSelect
-            label={t.question}
-            any={t.everyQuestion}
-            options={questions.map((question) => [question.key, localized(question)])}
+          <QuestionFilter
+            questions={questions}
             value={filters.values.question}
             onChange={(question) => filters.set({ question })}
           />
         }
       />
-      <Problem error={progress.error} onRetry={progress.reload} />
-      {questions.map((question) => (
-        <HiddenCases
-          key={question.key}
-          question={question}
-          hidden={hidden.get(question.key) ?? 0}
-          scope="decided"
-          onRevealed={() => {
-            doubts.reload();
-            progress.reload();
-          }}
-        />
-      ))}
+      <AllHiddenCases hidden={hidden} scope="decided" onRevealed={doubts.reload} />
       <Loading of={doubts}>
         {({ count, results }) =>
           count > 0 ? (

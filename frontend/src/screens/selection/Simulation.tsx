@@ -4,7 +4,7 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 
 import { addressOf, api, ok, type Schemas, useAction, useLoad } from "../../api";
-import { language, localized, serverLanguage } from "../../i18n";
+import { localized, serverLanguage } from "../../i18n";
 import { t as shell } from "../../i18n/shell";
 import { t } from "../../i18n/simulation";
 import { useStudy } from "../../shell";
