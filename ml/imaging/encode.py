@@ -33,8 +33,9 @@ def encode_jpeg(pixels: Pixels, longest: int | None = None, quality: int = 92) -
     return file.getvalue()
 
 
-def encode_png(pixels: Pixels) -> bytes:
-    """Encode without loss, favoring speed over size."""
-    file = io.BytesIO()
-    shrunk(pixels, None).save(file, "PNG", compress_level=1)
-    return file.getvalue()
+def encode_png(pixels: NDArray[np.uint8]) -> bytes:
+    """Gray or RGB, without loss. OpenCV takes under half of Pillow's time for a smaller file."""
+    import cv2  # Slow to import, and few requests need it.
+
+    in_its_order = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR) if pixels.ndim == 3 else pixels
+    return cv2.imencode(".png", in_its_order)[1].tobytes()

@@ -1,5 +1,6 @@
 """The JSON, XML and text files of other labeling tools, read within limits and checked."""
 
+import io
 import math
 import re
 import zipfile
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
 import msgspec
 from defusedxml import DefusedXmlException, ElementTree
@@ -68,25 +69,38 @@ def parse_json(text: str | msgspec.Raw, shape: type[Shape]) -> Shape:
         raise damaged(error) from error
 
 
-def read_xml(file: Source, root: str) -> Element:
+def read_xml(file: Source, root: str) -> Iterator[Element]:
+    """The root's children, one at a time: a whole tree takes ten times the memory of its file."""
+    text = io.BytesIO(read_text(file).strip().encode())
+    parser = ElementTree.DefusedXMLParser(target=TreeBuilder(), encoding="utf-8")
+    begun: list[Element] = []
     try:
-        tree: Element = ElementTree.fromstring(read_text(file).strip())
+        for event, element in ElementTree.iterparse(text, ("start", "end"), parser):
+            if event == "start":
+                element.tag = element.tag.rpartition("}")[2]
+                begun.append(element)
+                _check_root(begun[0].tag, root)
+            else:
+                begun.pop()
+                if len(begun) == 1:
+                    yield element
+                    begun[0].remove(element)
     except DefusedXmlException as error:
         raise Refusal(
             "The XML file defines entities, which no labeling tool does. Export it again."
         ) from error
     except ParseError as error:
         raise damaged(error) from error
-    for element in tree.iter():
-        element.tag = element.tag.rpartition("}")[2]
-    if tree.tag != root:
+
+
+def _check_root(got: str, wanted: str) -> None:
+    if got != wanted:
         raise Refusal(
             "The XML file starts with <{got}>, and this format with <{wanted}>. Name another "
             "format, or take the file out.",
-            got=tree.tag,
-            wanted=root,
+            got=got,
+            wanted=wanted,
         )
-    return tree
 
 
 def read_lines(file: Source, parse: Callable[[list[str]], Parsed]) -> Iterator[Parsed]:

@@ -95,7 +95,7 @@ def import_claims(importer: Importer, claims: list[Claim], plan: Plan) -> Report
     """Find each claim's photo, check its answer and store it."""
     report = Report()
     if claims:
-        named = [replace(claim, reader=claim.reader or plan.reader) for claim in claims]
+        named = [claim if claim.reader else replace(claim, reader=plan.reader) for claim in claims]
         _Labeling(importer, _standing(plan, claims), report).take(named)
     return report
 

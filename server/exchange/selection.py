@@ -13,7 +13,7 @@ from django.utils.crypto import salted_hmac
 from ml.answers import Answer, Kind
 from ml.dataset import provenance
 from ml.dataset.manifest import Manifest, Split
-from ml.imaging.decode import decode_shot
+from ml.imaging.decode import decode_photo
 from ml.imaging.encode import encode_png
 from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
@@ -300,7 +300,7 @@ class Selection:
     def _picture(self, photo: Photo) -> bytes:
         if self.scope.jpeg:
             return picture(photo, Size.FULL)
-        return encode_png(decode_shot(original(photo)).picture)
+        return encode_png(decode_photo(original(photo)))
 
     def _as_shared(self, row: Any) -> Shared:
         veiled = row.patient_id in self._veiled

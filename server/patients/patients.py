@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import QuerySet
 
-from ml.messages import Message, Refusal
+from ml.messages import Message, Refusal, titled
 from server.accounts.models import User
 from server.audit.models import audit
 from server.config.prepared import prepared
@@ -202,7 +202,9 @@ def _attributes(study: int) -> QuerySet[Attribute]:
 def check_value(attribute: Attribute, value: object) -> None:
     if attribute.type == Attribute.Type.NUMBER:
         if type(value) not in (int, float) or not -math.inf < value < math.inf:  # type: ignore[operator]
-            raise Refusal('{key}: "{value}" is not a number.', key=attribute.key, value=str(value))
+            raise Refusal(
+                '{key}: "{value}" is not a number.', key=titled(attribute.key), value=str(value)
+            )
     elif attribute.type == Attribute.Type.CHOICE:
         options = [option.key for option in attribute.options]
         if value not in options:
@@ -214,5 +216,7 @@ def check_value(attribute: Attribute, value: object) -> None:
             )
     elif not isinstance(value, str) or len(value) > LONGEST_TEXT or "\0" in value:
         raise Refusal(
-            "{key} takes text of at most {most} characters.", key=attribute.key, most=LONGEST_TEXT
+            "{key} takes text of at most {most} characters.",
+            key=titled(attribute.key),
+            most=LONGEST_TEXT,
         )

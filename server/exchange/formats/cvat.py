@@ -28,18 +28,26 @@ def read(files: list[Source], wanted: Wanted) -> Claims:
 
 
 def _pages(wanted: Wanted, file: Source) -> Found:
-    root = read_xml(file, "annotations")
-    if root.find("track") is not None:
-        raise Refusal('The file holds tracks of a video. In CVAT, export as "CVAT for images".')
-    yield Offered([name.text or "" for name in root.iterfind("meta//labels/label/name")])
-    for image in root.iterfind("image"):
-        name = image.get("name", "")
-        marks = [mark for shape in image for mark in (*_shape(shape), *_choices(shape, wanted))]
-        size = stated_size(*numbers(image.get(side, "0") for side in ("width", "height")))
-        yield Page(file.name, name, marks, size)
-        for shape in (*image.iterfind("cuboid"), *image.iterfind("skeleton")):
-            cause = Message("{photo}: no question takes a <{shape}>.", photo=name, shape=shape.tag)
-            yield Result(file.name, Verdict.SKIPPED, cause)
+    for part in read_xml(file, "annotations"):
+        match part.tag:
+            case "track":
+                raise Refusal(
+                    'The file holds tracks of a video. In CVAT, export as "CVAT for images".'
+                )
+            case "meta":
+                yield Offered([name.text or "" for name in part.iterfind(".//labels/label/name")])
+            case "image":
+                yield from _image(wanted, file, part)
+
+
+def _image(wanted: Wanted, file: Source, image: Element) -> Found:
+    name = image.get("name", "")
+    marks = [mark for shape in image for mark in (*_shape(shape), *_choices(shape, wanted))]
+    size = stated_size(*numbers(image.get(side, "0") for side in ("width", "height")))
+    yield Page(file.name, name, marks, size)
+    for shape in (*image.iterfind("cuboid"), *image.iterfind("skeleton")):
+        cause = Message("{photo}: no question takes a <{shape}>.", photo=name, shape=shape.tag)
+        yield Result(file.name, Verdict.SKIPPED, cause)
 
 
 def _shape(shape: Element) -> Iterator[Mark]:

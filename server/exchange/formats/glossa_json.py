@@ -12,7 +12,7 @@ from ml.messages import Message, Refusal
 from server.exchange.claims import Claim, Claims, Size, Wanted
 from server.exchange.documents import Signature, parse_json, read_json
 from server.exchange.fitness import NOT_FOR_TRAINING
-from server.exchange.formats.package import Files, json_array, passed_over
+from server.exchange.formats.package import Files, json_array, of_another_kind
 from server.exchange.formats.table import parse_choice
 from server.exchange.leaving_answers import CONSENSUS
 from server.exchange.results import Result
@@ -90,10 +90,7 @@ class Document(Struct):
 def read(files: list[Source], wanted: Wanted) -> Claims:
     for file in files:
         if file.suffix != _SIGNATURE.suffix:
-            cause = Message(
-                "Passed over: the labels were read from {suffix} files.", suffix=".json"
-            )
-            yield passed_over(file, cause)
+            yield of_another_kind(file, _SIGNATURE.suffix)
             continue
         try:
             yield from _claims(file.name, read_json(file, Document), wanted)

@@ -104,6 +104,11 @@ def exported_photos(files: list[Source]) -> tuple[list[Source], Source | None]:
     return photos, next(file for file in files if file.name == root + PATIENTS)
 
 
+def of_another_kind(file: Source, suffix: str) -> Result:
+    cause = Message("Passed over: the labels were read from {suffix} files.", suffix=suffix)
+    return passed_over(file, cause)
+
+
 def passed_over(file: Source, why: Message) -> Result:
     """A zip is still among the files only where it was refused. An empty export has failed."""
     if file.suffix == ".zip" or (file.suffix in (".json", ".xml") and not file.size):

@@ -9,7 +9,7 @@ from ml.answers import Answer, Kind
 from ml.messages import Message, Refusal
 from server.exchange.claims import Claim, Claims, Size, Wanted
 from server.exchange.formats.masks import is_picture
-from server.exchange.formats.package import is_description, passed_over
+from server.exchange.formats.package import is_description, of_another_kind
 from server.exchange.formats.table import parse_choice
 from server.exchange.label_names import LabelNames
 from server.exchange.marks import Canvas, Mark, Page
@@ -39,8 +39,7 @@ def read_pages(
         if is_picture(file) or is_description(file):
             continue
         if file.suffix != suffix:
-            cause = Message("Passed over: the labels were read from {suffix} files.", suffix=suffix)
-            yield passed_over(file, cause)
+            yield of_another_kind(file, suffix)
             continue
         try:
             for found in list(parse(file)):

@@ -23,7 +23,8 @@ def read(files: list[Source], wanted: Wanted) -> Claims:
 
 
 def _pages(file: Source) -> Found:
-    root = read_xml(file, "annotation")
+    root = Element("annotation")
+    root.extend(list(read_xml(file, root.tag)))
     sides = (root.findtext(f"size/{side}") or "0" for side in ("width", "height"))
     # Files are renamed together with their photos, and the name inside them then goes stale.
     yield Page(

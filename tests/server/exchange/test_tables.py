@@ -154,3 +154,9 @@ def test_a_far_off_cell_is_refused_before_the_sheet_fills_the_memory():
     workbook.active["A1"], workbook.active["Z500000"] = "patient", "stray"
     with pytest.raises(Refusal, match="10 million cells"):
         read(saved(workbook))
+
+
+def test_a_long_table_gets_its_byte_order_mark_for_chinese_in_the_last_row():
+    rows = [["plain"]] * 2500
+    assert encode_table(["a"], rows) == b"a\r\n" + b"plain\r\n" * 2500
+    assert encode_table(["a"], [*rows, ["红"]]).startswith(b"\xef\xbb\xbfa\r\n")

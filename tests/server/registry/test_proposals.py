@@ -81,3 +81,12 @@ def test_a_model_whose_files_are_gone_fails_once_and_not_at_every_pass(shop, mod
     assert "missing from storage" in shop.lead.get(f"jobs/{job.pk}")["error"]
     tend_live_models()
     assert shop.work() == []
+
+
+def test_one_job_goes_on_past_the_cases_that_it_has_looked_ahead_to(shop, model, monkeypatch):
+    monkeypatch.setattr(proposing, "LOOKED_AHEAD", 3)
+    monkeypatch.setattr(proposing, "BATCH", 2)
+    photos = [shop.unlabeled() for _ in range(5)]
+    (job,) = shop.work("propose")
+    assert job.result == {"proposals": 5}
+    assert all(map(shop.proposal, photos))

@@ -2,6 +2,7 @@ import numpy as np
 
 from ml.imaging.masks import encode_mask
 from server.accounts.users import find_user
+from server.exchange import label_import
 from server.labeling.models import Adjudication
 from server.patients.patients import enroll
 from tests.server.clinic import HEIGHT, WIDTH, boxes, choice, rectangle
@@ -118,3 +119,25 @@ def test_a_question_keeps_the_rest_of_a_folder_out(clinic, bring):
     files = {"a.png": mask(), "t.csv": "photo,color\na,red\n", "b.csv": BOX_HEADER + "a,,,,\n"}
     assert bring(files, "--final", "--question", "color")["added"] == 1
     assert bring(files, "--final")["added"] == 2
+
+
+def test_a_final_label_that_replaces_another_says_so(clinic, bring):
+    clinic.photo(name="a.jpg")
+    bring({"a.png": mask(1)}, "--final")
+    (result,) = bring({"a.png": mask(2)}, "--final")["results"]
+    assert (result["verdict"], result["message"]) == ("updated", "It replaces another final label.")
+
+
+def test_a_refused_label_leaves_its_batch_in_and_no_account_behind(clinic, bring, monkeypatch):
+    monkeypatch.setattr(label_import, "LABELS_AT_ONCE", 3)
+    clinic.photo(name="a.jpg")
+    clinic.photo(name="b.jpg")
+    rows = ["a,1,1,9,9,Wu", "a,1,1,900,9,Stray", "a,1,1,9,9,Li", "b,2,2,9,9,Wu", "b,2,2,9,9,Li"]
+    table = "\n".join(["photo,x,y,width,height,reader", *rows])
+    report = bring({"boxes.csv": table}, status=1)
+    assert (report["added"], report["refused"]) == (4, 1)
+    assert labels(clinic, "fissures") == {
+        "a.jpg": boxes((1, 1, 9, 9)),
+        "b.jpg": boxes((2, 2, 9, 9)),
+    }
+    assert find_user("Stray") is None
