@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, nargs="+", default=[1000, 100_000])
     parser.add_argument("--only", default="", help="a regular expression for the rows to time")
-    parser.add_argument("--seconds", type=float, default=90, help="for the calls at each size")
+    parser.add_argument("--seconds", type=float, default=110, help="for the calls at each size")
     parser.add_argument("--rows", type=int, help="show only so many of the slowest")
     parser.add_argument(
         "--postgres", nargs="?", const="", metavar="URL", help="of an empty database, or none"

@@ -4,6 +4,8 @@ import random
 from dataclasses import asdict
 from datetime import datetime
 
+from django.db.models import OuterRef, Subquery
+
 from ml.answers import Kind
 from ml.estimate import Estimate
 from ml.evaluation.scores import Scores
@@ -15,9 +17,10 @@ from server.datasets.freezing import freeze
 from server.datasets.models import Dataset
 from server.datasets.targets import as_target
 from server.jobs.models import Job, LogLine, Queue, State
-from server.labeling.models import Label, Reading
+from server.labeling.models import Label, Proposal, Reading, Seat
 from server.patients.models import Split
 from server.registry.models import Model, Scoring, Trial
+from server.registry.proposing import unanswered
 from server.selection.models import Simulation
 from server.studies.models import Question, Study
 
@@ -79,6 +82,19 @@ def add_uptake(model: Model) -> None:
     proposal = case.proposals.create(model_id=model.pk, answer=case.labels.latest("pk").answer)
     readings = Reading._base_manager.filter(seat__case__question=model.question, seat__number=0)
     readings.update(proposal=proposal, accepted=True)
+    Seat.objects.filter(case__question=model.question, number=0).update(proposal=proposal)
+
+
+def add_proposals(model: Model) -> None:
+    """One for each open case of a choice."""
+    assert model.question is not None
+    cases, answer = unanswered(model), {"choice": model.question.options[0].key}
+    Proposal.objects.bulk_create(
+        Proposal(case_id=case, model_id=model.pk, confidence=0.9, answer=answer)
+        for case in cases.values_list("pk", flat=True)
+    )
+    own = Proposal.objects.filter(case=OuterRef("pk"))
+    model.question.cases.filter(wanted__gt=0).update(proposal=Subquery(own.values("pk")))
 
 
 def add_results(model: Model) -> tuple[Scoring, Simulation]:

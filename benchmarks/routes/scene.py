@@ -8,7 +8,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
-from benchmarks.routes.made_up import add_jobs, add_models, add_results, add_uptake
+from benchmarks.routes.made_up import add_jobs, add_models, add_proposals, add_results, add_uptake
 from benchmarks.scale.photos import Specimen
 from benchmarks.scale.seeding import Seeded
 from server.accounts.models import User
@@ -114,6 +114,7 @@ class Scene:
             versions = {each.key: add_models(each) for each in self.study.questions.all()}
             *_, other, model = versions["tongue"]
             add_uptake(model)
+            add_proposals(versions["color"][-1])
             scoring, simulation = add_results(model)
             failed = add_jobs(self.study, self.study.photos.count() // 10, timezone.now())
         # Retraining is on, as it is by default, and not due.

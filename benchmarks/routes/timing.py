@@ -1,6 +1,7 @@
 """The time and the queries of one call, which leaves the study as it found it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,24 +23,32 @@ class Timing:
 
 
 def measure(name: str, call: Callable[[], object], clock: Callable[[], float]) -> Timing:
-    """Each call is rolled back, so its time holds no commit."""
+    """A change is rolled back, so its time holds no commit. What a GET keeps for later stays."""
     seconds: list[float] = []
     queries: list[str] = []
+    reads = name.startswith("GET ")
 
     def note(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         queries.append(sql)
         return execute(sql, *rest)
 
-    while len(seconds) < MOST_CALLS and sum(seconds) < SECONDS_FOR_REPEATS:
+    while len(seconds) <= reads or (
+        len(seconds) < MOST_CALLS and sum(seconds) < SECONDS_FOR_REPEATS
+    ):
         queries.clear()
-        with transaction.atomic(), connection.execute_wrapper(note):
-            began = clock()
-            try:
+        try:
+            with nullcontext() if reads else _undone(), connection.execute_wrapper(note):
+                began = clock()
                 call()
-            except Exception as error:  # noqa: BLE001 - One route's fault must not lose the others.
-                return Timing(name, fault=f"{type(error).__name__}: {error}"[:200])
-            finally:
-                transaction.set_rollback(True)
-            seconds.append(clock() - began)
+                seconds.append(clock() - began)
+        except Exception as error:  # noqa: BLE001 - One route's fault must not lose the others.
+            return Timing(name, fault=f"{type(error).__name__}: {error}"[:200])
     counted = sum("SAVEPOINT" not in sql for sql in queries)
     return Timing(name, seconds[0], min(seconds), counted)
+
+
+@contextmanager
+def _undone() -> Iterator[None]:
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)

@@ -14,6 +14,9 @@ from benchmarks.routes.timing import Timing, measure
 from benchmarks.scale.photos import block_photos
 from server.config.bootstrap import prepare_data, start_django
 
+# These compare every reading, and must not use up the time of the others.
+LAST = "/agreement|/effect"
+
 
 def main(photos: int, seconds: float, only: str, clock: Callable[[], float]) -> None:
     start_django()
@@ -25,7 +28,7 @@ def main(photos: int, seconds: float, only: str, clock: Callable[[], float]) -> 
     block = block_photos()
     scene = Scene(seed(photos, block, key=f"study-{photos}"), block[0])
     ends = clock() + seconds
-    for name, call in every_call(scene):
+    for name, call in sorted(every_call(scene), key=lambda row: bool(re.search(LAST, row[0]))):
         if not re.search(only, name):
             continue
         if isinstance(call, str):
