@@ -9,9 +9,10 @@ The servers
     One product runs at a time, on 127.0.0.1, with two web processes and otherwise as it comes.
     Both use one PostgreSQL cluster with its default settings, so every commit reaches the disk. It
     asks for no password, which spares Label Studio a check on the new connection that it makes for
-    each request. Label Studio runs under gunicorn as its own uWSGI file has it: one thread to a
-    process, each loading the app by itself. Its calls to the outside are off. Glossa runs as
-    `glossa serve --no-workers`, with auditing, consent checks and consensus, and no retraining.
+    each request. It has no option to keep them, which would save a quarter of its processor time
+    for a reading. It runs under gunicorn as its own uWSGI file has it: one thread to a process,
+    each loading the app by itself. Its calls to the outside are off. Glossa runs as `glossa serve
+    --no-workers`, with auditing, consent checks and consensus, and no retraining.
 
 The studies
     The photos are 40 tongues of 768×576, over and over, each time under a new address. A reading
@@ -35,7 +36,8 @@ Over HTTP
     crowd   The same from eight readers who never pause, as readings a second.
     list    The median over pages of 30 from the first to the last, as the lead sees them.
     export  All readings with their masks, as JSON without the photos, to the last byte, once. They
-            are counted. Memory is the highest resident size of any one web process meanwhile.
+            are counted. Memory is the highest resident size of any one web process meanwhile, with
+            all that it still holds from the other parts, which come first.
     start   From starting the command until the sign-in page has come, and in Glossa the session
             that its script asks for: the median of three, with warm caches. Label Studio is spared
             the check of its migrations that its own command makes. Idle memory is the PSS of the
