@@ -120,8 +120,9 @@ def _print_table(by_size: dict[int, dict[str, Opening]]) -> None:
     for screen, opening in large.items():
         cells = " | ".join(str(found.get(screen, "-")) for found in by_size.values())
         base = small.get(screen, Opening()).shown
+        ratio = f"{opening.shown / base:.1f}" if base and opening.shown else "-"
         print(
-            f"| `{screen}` | {cells} | {f'{opening.shown / base:.1f}' if base else '-'}"
+            f"| `{screen}` | {cells} | {ratio}"
             f" | {opening.requests} | `{opening.slowest}`"
             f" | {opening.kilobytes:.0f} kB in {opening.files} files"
             f" | {'met' if not opening.fault and opening.shown < WAIT_MS else 'missed'} |"

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.journeys.reading_room import MASK, Room, gray_photos, open_study
+from tests.journeys.browsing import call
+from tests.journeys.reading_room import MASK, PASSWORD, Room, gray_photos, open_study
 
 TWO_READERS = MASK + 'rule = "2 of 2"'
 
@@ -64,6 +65,13 @@ def test_work_left_at_an_expired_sign_in_waits_for_its_own_reader(glossa, page):
     room.enter("ann")
     assert room.overlay() == pytest.approx(drawn, abs=1)
     assert room.stored_mask()[240, 320]
+
+    # Bob signs in again, as from another tab, while Ann's drawing is still on screen.
+    call(page, "session", username="bob", password=PASSWORD)
+    sent.clear()
+    room.press("Enter")
+    expect(room.button("Account of bob")).to_be_visible()
+    assert sent == []
 
 
 def test_a_later_tab_is_told_and_can_take_the_draft_over(glossa, page):

@@ -28,7 +28,8 @@ function speak(chosen: Language): void {
   // Browsers choose between Chinese and Japanese glyphs by this attribute.
   document.documentElement.lang = languageTag();
   // The server goes by this cookie, which unlike a header also travels with a download.
-  document.cookie = `django_language=${serverLanguage()}; path=/; samesite=lax`;
+  const secure = location.protocol === "https:" ? "; secure" : "";
+  document.cookie = `django_language=${serverLanguage()}; path=/; samesite=lax${secure}`;
 }
 
 /** Speak the language last chosen on this device, in any tab, or else the browser's. */

@@ -37,8 +37,6 @@ function PasswordForm({ onChanged }: { onChanged: () => void }) {
   });
   return (
     <Form action={change} submit={t.change}>
-      {/* Tells a password manager whose password this is. */}
-      <input hidden readOnly autocomplete="username" value={currentUser()?.username} />
       <div class="form-columns">
         <PasswordField label={t.current} value={current} onChange={setCurrent} />
         {chosen.fields}

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { ApiError, type Schemas, useAction } from "../../api";
 import { t } from "../../i18n/entrance";
+import { currentUser } from "../../shell/session";
 import { Form, TextField } from "../../ui/Form";
 
 /** A password that is being chosen, typed twice since nobody can send a reminder. */
@@ -37,7 +38,14 @@ export function PasswordField(field: {
   value: string;
   onChange: (value: string) => void;
 }) {
-  return <TextField {...field} type="password" autocomplete="current-password" required />;
+  const user = currentUser();
+  return (
+    <>
+      {/* Otherwise a password manager takes the field before this one for the name, and fills it in. */}
+      {user && <input hidden readOnly autocomplete="username" value={user.username} />}
+      <TextField {...field} type="password" autocomplete="current-password" required />
+    </>
+  );
 }
 
 interface Props {
