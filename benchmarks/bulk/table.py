@@ -44,7 +44,7 @@ class Table:
                 larger = _against(large.mib / small.mib, FLAT)
                 lines.append(_line(name, f"{few:,} → {many:,}", time, slower, memory, larger))
         intake = _head("Intake", "Photos", "A photo", "Bare", f"Ratio (at most {NEAR_BARE})")
-        return "\n".join([*lines, "", *intake, *self._intake])
+        return "\n".join([*lines, "", *intake, *self._intake] if self._intake else lines)
 
 
 _MEMORY = ("Peak MiB", f"Ratio (at most {FLAT})")

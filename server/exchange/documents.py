@@ -53,10 +53,11 @@ def read_text(file: Source) -> str:
 
 
 def read_json(file: Source, shape: type[Shape]) -> Shape:
-    return parse_json(read_text(file), shape)
+    # What is parsed keeps its source, and one Chinese word would triple that as a `str`.
+    return parse_json(read_text(file).encode(), shape)
 
 
-def parse_json(text: str | msgspec.Raw, shape: type[Shape]) -> Shape:
+def parse_json(text: bytes | msgspec.Raw, shape: type[Shape]) -> Shape:
     try:
         return msgspec.json.decode(text, type=shape, strict=False)
     except msgspec.ValidationError as error:

@@ -42,7 +42,11 @@ def test_a_batchs_table_is_read_again_only_when_it_or_the_study_differs(clinic, 
     assert read(b"patient,age\nP1,54").facts("P1").attributes == {"age": "54"}
 
 
-def test_an_import_that_is_interrupted_leaves_only_the_files_of_its_photos(clinic, monkeypatch):
+def test_an_import_that_is_interrupted_leaves_only_the_files_of_its_photos(
+    clinic, monkeypatch, settings, tmp_path
+):
+    settings.MEDIA_ROOT = tmp_path
+
     def admit_one(photo, by, admit=photo_import.admit):
         if clinic.study.photos.exists():
             raise KeyboardInterrupt
