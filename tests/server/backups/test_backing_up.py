@@ -108,7 +108,7 @@ def test_only_those_who_were_in_a_backup_find_it_on_their_receipt(site, clinic):
     early = clinic.photo()
     site.run("backup", site.shelf)
     late = clinic.photo()
-    assert [earlier_releases(erase(p.patient, None)).count() for p in (early, late)] == [1, 0]
+    assert [len(earlier_releases(erase(p.patient, None))) for p in (early, late)] == [1, 0]
 
 
 def test_it_is_private_on_record_and_replaces_nothing(site, clinic):
