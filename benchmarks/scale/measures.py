@@ -6,8 +6,11 @@ from functools import partial
 from statistics import fmean, median
 from typing import Any
 
+from click.testing import CliRunner
+
 from benchmarks.scale.photos import Opinion
 from benchmarks.scale.seeding import Seeded
+from server.cli.main import glossa
 
 REPEATS = 25
 # PostgreSQL settles on a prepared query's plan at its sixth run.
@@ -44,6 +47,8 @@ class Measures:
             ("Disputes", "cases", waiting),
             ("Disputes, with their count", "cases", waiting | {"counted": "true"}),
         ):
+            # Seeding can push a table out of the system's cache.
+            self._seeded.get("lead", route, PAGE | query)
             yield self._get(name, route, PAGE | query)
         yield self._get(
             "A reader's history", "assignments", PAGE | {"page_size": 20}, "physician-1"
@@ -65,6 +70,7 @@ class Measures:
                 yield f"{name}, none compared before", unseen
             yield self._get(f"{name}, present figures", route, {})
             yield self._get(f"{name}, on opening", route, {"snapshot": "true"})
+        yield _repeated("`glossa status`, less its start", self._status)
 
     def reading(self) -> Iterator[Timing]:
         """The first physician starts photos. Two others finish those that the first has read."""
@@ -89,10 +95,18 @@ class Measures:
         return leased - start, time.perf_counter() - leased
 
     def _get(self, name: str, route: str, query: dict[str, Any], who: str = "lead") -> Timing:
-        times: list[float] = []
-        while len(times) < WARM_UP + REPEATS and sum(times) < ENOUGH_SECONDS:
-            times.append(_seconds(lambda: self._seeded.get(who, route, query)))
-        return name, median(times[WARM_UP:] or times)
+        return _repeated(name, partial(self._seeded.get, who, route, query))
+
+    def _status(self) -> None:
+        result = CliRunner().invoke(glossa, ["status", self._seeded.study.key])
+        assert result.exit_code == 0, result.output
+
+
+def _repeated(name: str, act: Callable[[], object]) -> Timing:
+    times: list[float] = []
+    while len(times) < WARM_UP + REPEATS and sum(times) < ENOUGH_SECONDS:
+        times.append(_seconds(act))
+    return name, median(times[WARM_UP:] or times)
 
 
 def _seconds(act: Callable[[], object]) -> float:

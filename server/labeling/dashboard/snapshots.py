@@ -6,6 +6,8 @@ used, to who may see them, or to what the figures mean.
 
 from collections.abc import Callable
 from datetime import date
+from functools import cache
+from importlib.metadata import version
 
 from django.db import transaction
 from django.db.models import Min
@@ -52,8 +54,14 @@ def work_out(viewer: Member, name: str, figures: Callable[[], str]) -> str:
 
 
 def _for(viewer: Member, name: str) -> str:
-    """Those from whom nothing is hidden share their snapshots."""
-    return f"{name} for {viewer.user_id} as {viewer.blind_as}" if viewer.blind_as else name
+    """Those from whom nothing is hidden share their snapshots. Another release's may not fit."""
+    eyes = f"{viewer.user_id} as {viewer.blind_as}" if viewer.blind_as else "all"
+    return f"{name} for {eyes}, by {_release()}"
+
+
+@cache
+def _release() -> str:
+    return version("glossa")
 
 
 def _voidings(viewer: Member) -> int:
