@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ml.answers import Mask
+from ml.imaging.encode import encode_png
 from ml.imaging.pictures import open_upright
 from ml.messages import Refusal
 
@@ -58,9 +59,7 @@ def _core(region: NDArray[np.bool_], reach: int = 3) -> NDArray[np.bool_]:
 
 def encode_mask(inside: NDArray[np.bool_]) -> bytes:
     """An 8-bit gray PNG, 255 inside and 0 outside, which every other tool reads."""
-    file = io.BytesIO()
-    Image.fromarray(inside.astype(np.uint8) * np.uint8(255)).save(file, "PNG", compress_level=3)
-    return file.getvalue()
+    return encode_png(inside.astype(np.uint8) * np.uint8(255))
 
 
 def outline(mask: Mask) -> list[list[tuple[int, int]]]:
@@ -74,7 +73,11 @@ def outline(mask: Mask) -> list[list[tuple[int, int]]]:
     grid = mask.to_array()[::step, ::step].astype(np.uint8)
     contours, _ = cv2.findContours(grid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     rings = (cv2.approxPolyDP(contour, 1.0, closed=True).reshape(-1, 2) for contour in contours)
-    return [[(x * step, y * step) for x, y in ring.tolist()] for ring in rings if len(ring) >= 3]
+    return [
+        [(x * step, y * step) for x, y in ring.astype(int).tolist()]
+        for ring in rings
+        if len(ring) >= 3
+    ]
 
 
 def looks_like_mask(data: bytes) -> bool:
