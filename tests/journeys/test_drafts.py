@@ -17,6 +17,8 @@ def stroke(room, down=0):
 def test_a_drawing_outlasts_a_reload_and_a_connection_lost_in_mid_stroke(glossa, page):
     open_study(glossa, MASK, gray_photos(1))
     room = Room(page).enter()
+    expect(room.button("Outline")).to_have_attribute("aria-pressed", "true")
+    expect(page.get_by_text("It fills when you let go.")).to_be_in_viewport()
     stroke(room, down=-100)
     drawn = room.overlay()
     page.reload()
