@@ -10,10 +10,10 @@ from rest_framework.response import Response
 
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
-from server.labeling.blinding import Scope, reveal_decided
 from server.labeling.marks import draw_sample
 from server.labeling.models import Status
 from server.labeling.questions import add_question, preview, revise
+from server.labeling.revealing import Extent, reveal_decided
 from server.studies.definition import Named, QuestionSerializer
 from server.studies.models import STAFF, Role
 
@@ -92,14 +92,14 @@ class SampleView(StudyView):
 
 class QuestionRevealView(StudyView):
     class ScopeSerializer(serializers.Serializer[Any]):
-        scope = serializers.ChoiceField([scope.value for scope in Scope])
+        scope = serializers.ChoiceField([extent.value for extent in Extent])
 
     @allow(*STAFF)
     @extend_schema(request=ScopeSerializer, responses=CasesChangedSerializer)
     def post(self, request: Request, study: str, question: str) -> Response:
         """Reveal the disputes, or all that is not pending. One can no longer correct those."""
-        scope = Scope(parsed(self.ScopeSerializer, request.data)["scope"])
-        return Response({"cases": reveal_decided(self.member, self.question(question), scope)})
+        extent = Extent(parsed(self.ScopeSerializer, request.data)["scope"])
+        return Response({"cases": reveal_decided(self.member, self.question(question), extent)})
 
 
 urlpatterns = [

@@ -6,16 +6,14 @@ sample or a hidden check can bring any case back to them. Only a reveal ends tha
 A viewer of None is the machine's owner on the command line, who sees everything.
 """
 
-from enum import StrEnum
-
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 
 from ml.messages import Refusal
 from server.audit.models import audit
 from server.labeling import seats
-from server.labeling.models import Case, CaseQuerySet, Reveal, Seat, Status
-from server.studies.models import Member, Question
+from server.labeling.models import Case, CaseQuerySet, Reveal, Seat
+from server.studies.models import Member
 
 BATCH = 500
 
@@ -50,20 +48,6 @@ def has_hidden_case(viewer: Member | None, **link: OuterRef) -> Q:
     if viewer is None or not viewer.blind_as:
         return Q(Value(False))
     return Q(Exists(Case.objects.filter(hidden_from(viewer), **link)))
-
-
-class Scope(StrEnum):
-    DISPUTED = "disputed"
-    DECIDED = "decided"
-
-
-def reveal_decided(viewer: Member, question: Question, scope: Scope) -> int:
-    """Reveal a question's disputes, or all but its pending cases. None that awaits the viewer."""
-    cases = question.cases.exclude(status=Status.PENDING)
-    if scope is Scope.DISPUTED:
-        cases = cases.filter(status__in=[Status.DISPUTED, Status.IN_REVIEW])
-    read = Seat.objects.filter(case=OuterRef("pk"), reader_id=viewer.user_id, revision__gt=0)
-    return reveal(viewer, cases.filter(Q(wanted=0, sampled=False) | Exists(read)))
 
 
 def reveal(viewer: Member, cases: QuerySet[Case]) -> int:

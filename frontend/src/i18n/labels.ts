@@ -50,7 +50,7 @@ export const t = catalog({
     revealGain: {
       case: "You will see the readings and the final label of this question on this photo.",
       disputed:
-        "You will see the cases that are disputed or in review now. Photos that still wait for your reading stay hidden, as do later disputes.",
+        "You will see the cases that are disputed, in review or out of readers now. Photos that still wait for your reading stay hidden, as do later disputes.",
       decided:
         "You will see every case that is no longer pending. Photos that still wait for your reading stay hidden.",
     },
@@ -104,7 +104,7 @@ export const t = catalog({
     revealTitle: (question) => `对“${question}”揭盲？`,
     revealGain: {
       case: "您将看到这张照片上该问题的各份判读和最终标签。",
-      disputed: "您将看到目前有分歧或待审核的条目。仍在等您判读的照片，以及此后产生的分歧，继续隐藏。",
+      disputed: "您将看到目前有分歧、待审核或已无人可判读的条目。仍在等您判读的照片，以及此后产生的分歧，继续隐藏。",
       decided: "您将看到所有已不再待判读的条目。仍在等您判读的照片继续隐藏。",
     },
     revealCost: "揭盲之后，您不能再判读这些内容，也不能更正自己的判读。此操作无法撤销，并会记录在案。",

@@ -75,6 +75,16 @@ def test_revealing_a_question_leaves_what_awaits_the_reader(clinic, photo, chief
     assert chief.next() is not None
 
 
+def test_revealing_disputes_includes_those_for_which_no_reader_is_left(clinic, chief):
+    colleague = clinic.person("colleague", "physician")
+    clinic.photo()
+    chief.read(color=choice("red"))
+    assert chief.post("questions/color/reveal", {"scope": "disputed"}) == {"cases": 0}
+    colleague.read(color=choice("pale"))
+    assert chief.post("questions/color/reveal", {"scope": "disputed"}) == {"cases": 1}
+    assert chief.get("cases", stuck=True)["count"] == 1
+
+
 def test_dropping_the_reading_role_lifts_no_blinding(clinic, photo, chief):
     chief.call("put", f"members/{chief.user.pk}", {"roles": ["lead", "adjudicator"]})
     assert chief.get(f"cases/{clinic.case(photo).pk}")["case"]["hidden"]
