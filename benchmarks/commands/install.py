@@ -3,6 +3,7 @@
 import json
 import os
 import sqlite3
+import subprocess
 import sys
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Self
 
-from benchmarks.peer.processes import Tree, run, running
+from benchmarks.peer.client import Failure
+from benchmarks.peer.processes import Tree, running
 
 STUDY = "study"
 GLOSSA = (sys.executable, "-m", "server.cli")
@@ -47,13 +49,20 @@ class Install:
 
     def seed(self, photos: int, read: float) -> Self:
         options = ("--photos", photos, "--read", read, "--study", STUDY, "--own-files")
-        printed = run([sys.executable, "-m", "benchmarks.scale.seed", *options], self.environment)
+        printed = self.run(sys.executable, "-m", "benchmarks.scale.seed", *options)
         self.tokens = json.loads(printed)["tokens"]
         return self
 
+    def run(self, *command: object, stdin: bytes = b"") -> bytes:
+        words = list(map(str, command))
+        done = subprocess.run(words, env=self.environment, input=stdin, capture_output=True)
+        if done.returncode:
+            raise Failure(f"{' '.join(words)} failed: {done.stderr.decode()[-2000:]}")
+        return done.stdout
+
     def time(self, *command: object, stdin: bytes = b"") -> Cost:
         watch = Stopwatch()
-        run(command, self.environment, stdin)
+        self.run(*command, stdin=stdin)
         return watch.read()
 
     def running(self, *arguments: object, **options: Any) -> AbstractContextManager[Tree]:
