@@ -1,6 +1,5 @@
 """A study's jobs: their progress and log, cancel and retry."""
 
-from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -48,11 +47,8 @@ class JobSerializer(serializers.Serializer[Any]):
     )
 
     def get_waiting_for_worker(self, job: Job) -> bool:
-        return job.state == State.QUEUED and job.queue not in self._served_queues
-
-    @cached_property
-    def _served_queues(self) -> set[str]:
-        return set(Worker.objects.alive().values_list("queue", flat=True))
+        serving = Worker.objects.alive().filter(queue=job.queue)
+        return job.state == State.QUEUED and not serving.exists()
 
 
 class LogLineSerializer(serializers.Serializer[Any]):

@@ -48,5 +48,8 @@ def presented(shape: type[Serializer[Any]], instance: Any) -> dict[str, Any]:
 
 @cache
 def _kept(shape: type[Serializer[Any]], language: str) -> Serializer[Any]:
-    """Making a serializer copies all of its fields. Their messages keep their first language."""
+    """Making a serializer copies all of its fields, so one is kept, and must hold no state.
+
+    Its messages stay in the language in which they were first said.
+    """
     return shape()

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
 from django.core.exceptions import EmptyResultSet
-from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models, transaction
 from django.db.models.expressions import ExpressionList
 from django.db.models.sql import UpdateQuery
 from django.utils import timezone
@@ -49,7 +49,8 @@ def prepared(
     A number, text, time or UUID, alone or in a list, reaches `build` as a stand-in that can
     only be put into the query. Any other argument, such as an enum, a tuple or None, shapes the
     query, and must be hashable. `build` may depend on nothing else but today's date.
-    Each length of a list is another query, so one with a long list is not kept.
+    Arguments go by position, and whole numbers must fit in 64 bits. Each length of a list is
+    another query, so one with a long list is not kept.
     """
     return _prepare(build, _select, list)
 
@@ -155,6 +156,8 @@ def _select(queryset: models.QuerySet[Any, _Row]) -> _Runner[list[_Row]]:
     compiler.get_converters = lambda columns: converters
 
     def run(values: Sequence[Any]) -> list[_Row]:
+        if queryset.query.select_for_update and transaction.get_autocommit():
+            raise transaction.TransactionManagementError("A lock needs a transaction.")
         with statement.execute(values) as cursor:
             rows = cursor.fetchall()
         if not rows:

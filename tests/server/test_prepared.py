@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from server.config.prepared import Update, prepared, prepared_update
@@ -79,3 +80,11 @@ def test_inserted_rows_get_their_own_ids_and_can_be_saved(clinic, count):
     notes[0].text, notes[0].resolved = "not saved", True
     save(notes[0], "resolved")
     assert list(Note.objects.filter(resolved=True).values_list("text", flat=True)) == ["note 0"]
+
+
+def test_a_lock_outside_a_transaction_is_an_error_even_when_it_is_compiled(transactional_db):
+    lock = prepared(lambda: Photo.objects.select_for_update())
+    with transaction.atomic():
+        assert lock() == []
+    with pytest.raises(transaction.TransactionManagementError):
+        lock()

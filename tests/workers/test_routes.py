@@ -1,9 +1,11 @@
 import pytest
+from django.utils import timezone
 from rest_framework.test import APIClient
 
 from ml.messages import Message
 from server.accounts.users import create_user
 from server.jobs.attempts import Attempt
+from server.jobs.models import Worker
 from server.studies.models import Member, Role, Study
 from workers.runner import run_here
 
@@ -32,6 +34,8 @@ def test_jobs_are_listed_newest_first_and_say_when_no_worker_is_there(bench, res
         (failed.pk, "Only 2 photos have labels.", False),
     ]
     assert researcher.get(JOBS, {"state": "failed"}).json()["count"] == 1
+    Worker.objects.create(name="one", queue=queued.queue, device="cpu", seen_at=timezone.now())
+    assert not researcher.get(JOBS).json()["results"][0]["waiting_for_worker"]
 
 
 def test_the_log_can_be_followed_from_the_last_line_seen(bench, researcher):
