@@ -26,6 +26,7 @@ from server.jobs.broker import WAKE, celery_app
 from server.jobs.models import Queue, Worker
 from server.jobs.processes import on_stop_signal
 from server.jobs.scheduling import Fleet
+from server.labeling.dashboard.ahead import Comparer
 from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.loop import start_due_training
 from server.registry.proposing import tend_live_models
@@ -52,6 +53,7 @@ class QueueWorker:
         self._busy = self._woken = False
         self._swept_at = self._trusts_leases_from = time.time()
         self._tenders = list(map(sparingly, (tend_live_models, tend_segmenters, rank_due_queues)))
+        self._compare_drawings = Comparer()
         self._start_due_training = sparingly(start_due_training)
         self._start_due_survey = sparingly(start_due_survey)
         self._discard_stale_checkpoints = sparingly(discard_stale_checkpoints)
@@ -133,6 +135,7 @@ class QueueWorker:
             update_ledgers()
             for tend in self._tenders:
                 tend()
+            self._compare_drawings()
         # A retrain is queued even while all are busy, so that a long job gives way to it.
         elif not (self._start_due_training() or self._busy or help_a_run()):
             self._start_due_survey()

@@ -56,7 +56,10 @@ class Measures:
         yield self._get("A reader's workload", "queue/workload", {}, "physician-1")
 
     def dashboards(self) -> Iterator[Timing]:
-        """A screen opens on the snapshot, which a small study lacks, and then asks for the rest."""
+        """A large study keeps its last figures, which a small one works out every time.
+
+        They are the answer until something changes, and a screen opens on them even then.
+        """
         for name, route in (
             ("Overview", "progress"),
             ("Agreement on a choice", "questions/color/agreement"),
@@ -65,12 +68,20 @@ class Measures:
             ("Agreement on masks", "questions/tongue/agreement"),
             ("Readers of masks", "questions/tongue/agreement/readers"),
         ):
-            if "masks" in name:
-                unseen = _seconds(partial(self._seeded.get, "lead", route, {}))
-                yield f"{name}, none compared before", unseen
-            yield self._get(f"{name}, present figures", route, {})
-            yield self._get(f"{name}, on opening", route, {"snapshot": "true"})
-        yield _repeated("`glossa status`, less its start", self._status)
+            look = partial(self._seeded.get, "lead", route, {})
+            if name == "Agreement on masks":
+                yield f"{name}, first look with no worker", _seconds(look)
+            elif name == "Readers of masks":
+                # Its first look would compare as many masks again, with the finals.
+                look()
+            yield from self._anew_and_kept(name, look)
+            yield self._get(f"{name}, the snapshot on opening", route, {"snapshot": "true"})
+        yield from self._anew_and_kept("`glossa status`, less its start", self._status)
+
+    def _anew_and_kept(self, name: str, look: Callable[[], object]) -> Iterator[Timing]:
+        snapshots = self._seeded.study.snapshots
+        yield _repeated(f"{name}, worked out anew", look, lambda: snapshots.all().delete())
+        yield _repeated(f"{name}, again with nothing changed", look)
 
     def reading(self) -> Iterator[Timing]:
         """The first physician starts photos. Two others finish those that the first has read."""
@@ -102,9 +113,12 @@ class Measures:
         assert result.exit_code == 0, result.output
 
 
-def _repeated(name: str, act: Callable[[], object]) -> Timing:
+def _repeated(
+    name: str, act: Callable[[], object], prepare: Callable[[], object] = object
+) -> Timing:
     times: list[float] = []
     while len(times) < WARM_UP + REPEATS and sum(times) < ENOUGH_SECONDS:
+        prepare()
         times.append(_seconds(act))
     return name, median(times[WARM_UP:] or times)
 

@@ -43,17 +43,19 @@ def compare(rule: Rule, a: Answer, b: Answer) -> Overlap:
     return Overlap(float(a == b), float(a == b), a == b)
 
 
-def drawing_agreement(overlaps: Sequence[Overlap], items: Ints, patients: Ints) -> DrawingAgreement:
+def drawing_agreement(
+    overlaps: Sequence[Overlap] | Floats, items: Ints, patients: Ints
+) -> DrawingAgreement:
     """From each pair of readings, with its item and patient. Every item weighs the same.
 
     Two readers who draw nothing overlap fully, so a rare finding scores well however badly it is
     outlined. The `drawn` figures show that.
     """
-    table = np.array([(o.agreed, o.dice, o.iou, o.blank) for o in overlaps], float).reshape(-1, 4)
-    agreed, dices, ious = _means(table[:, :3], items, patients)
+    table = np.asarray(overlaps, float).reshape(-1, len(Overlap._fields))
+    dices, ious, agreed = _means(table[:, :3], items, patients)
     drawn = table[:, 3] == 0
     drawn_dices, drawn_ious = (
-        (None, None) if drawn.all() else _means(table[drawn, 1:3], items[drawn], patients[drawn])
+        (None, None) if drawn.all() else _means(table[drawn, :2], items[drawn], patients[drawn])
     )
     return DrawingAgreement(len(np.unique(items)), agreed, dices, ious, drawn_dices, drawn_ious)
 

@@ -24,7 +24,7 @@ from server.labeling.dashboard.opinion import second_opinion
 from server.labeling.dashboard.progress import study_progress
 from server.labeling.dashboard.readers import reader_quality
 from server.labeling.dashboard.scope import Scope, Subset
-from server.labeling.dashboard.snapshots import last_snapshot, work_out
+from server.labeling.dashboard.snapshots import Board
 from server.labeling.dashboard.statistics import Statistic, flattened
 from server.labeling.dashboard.table import paper_table
 from server.labeling.models import Status
@@ -215,12 +215,12 @@ def _download(table: bytes, name: str) -> HttpResponse:
 class _DashboardView(StudyView):
     def figures(self, name: str, present: Callable[[], object]) -> HttpResponse:
         """What `present` gives, or its snapshot if that is asked for and there is one."""
-        name = f"{name} in {get_language()}"
+        board = Board(self.study, self.member, f"{name} in {get_language()}")
         wants_snapshot = parsed(SnapshotQuery, self.request.query_params)["snapshot"]
-        if wants_snapshot and (last := last_snapshot(self.member, name)):
+        if wants_snapshot and (last := board.last()):
             headers = {AS_OF: last.made_at.isoformat()}
             return HttpResponse(last.figures, "application/json", headers=headers)
-        text = work_out(self.member, name, lambda: JSONRenderer().render(present()).decode())
+        text = board.present(lambda: JSONRenderer().render(present()).decode())
         return HttpResponse(text, "application/json")
 
 

@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 import click
+import msgspec
 from django.db.models import Count
 from rich.console import RenderableType
 from rich.table import Table
@@ -14,6 +15,7 @@ from server.cli.command import Command, Outcome
 from server.cli.models import describe, headline
 from server.jobs.models import UNFINISHED
 from server.labeling.dashboard.progress import Progress, study_progress
+from server.labeling.dashboard.snapshots import Board
 from server.labeling.models import Status
 from server.patients.models import Purpose, Split
 from server.photos.flags import State, flagged
@@ -36,7 +38,7 @@ _SHOWN = {
 def status(key: str) -> Outcome:
     """Show how far a study has come: patients, labels, live models and jobs."""
     study = find_study(key)
-    counts, questions = _counts(study), study_progress(study, None)
+    counts, questions = _figures(study)
     live = {model.target: model for model in study.models.filter(live=True) if not model.has_lapsed}
     jobs = list(study.jobs.filter(state__in=UNFINISHED).order_by("pk"))
 
@@ -77,12 +79,24 @@ def status(key: str) -> Outcome:
         "title": study.title,
         "synthetic": study.synthetic,
         **counts,
-        "questions": {progress.question: _question(study, progress) for progress in questions},
+        "questions": _questions(study, questions),
         "live": {target: describe(model) for target, model in live.items()},
         "jobs": [{"id": job.pk, "kind": job.kind, "state": job.state} for job in jobs],
         "notice": NOT_A_DEVICE,
     }
     return Outcome(data, [*text, NOT_A_DEVICE])
+
+
+def _figures(study: Study) -> tuple[dict[str, Any], list[Progress]]:
+    def work_out() -> str:
+        found = _counts(study), study_progress(study, None)
+        return msgspec.json.encode(found, enc_hook=Message.to_json).decode()
+
+    return msgspec.json.decode(
+        Board(study, None, "status").present(work_out),
+        type=tuple[dict[str, Any], list[Progress]],
+        dec_hook=lambda _, stored: Message.from_json(stored),
+    )
 
 
 def _counts(study: Study) -> dict[str, Any]:
@@ -100,11 +114,15 @@ def _counts(study: Study) -> dict[str, Any]:
     }
 
 
-def _question(study: Study, progress: Progress) -> dict[str, Any]:
-    figures = asdict(progress)
-    waiting = study.cases.filter(question__key=figures.pop("question"), wanted__gt=0)
-    proposals = waiting.filter(proposal__isnull=False).count()
-    return {**figures.pop("statuses"), **figures, "proposals": proposals}
+def _questions(study: Study, questions: list[Progress]) -> dict[str, Any]:
+    # Unlike a test for null, this one leads SQLite to the index of proposals.
+    proposed = study.cases.filter(proposal__gt=0, wanted__gt=0)
+    proposals = dict(proposed.values_list("question__key").annotate(Count("pk")))
+    described = {}
+    for figures in map(asdict, questions):
+        key, statuses = figures.pop("question"), figures.pop("statuses")
+        described[key] = {**statuses, **figures, "proposals": proposals.get(key, 0)}
+    return described
 
 
 def _table(questions: list[Progress]) -> Table:

@@ -177,12 +177,13 @@ def case_ids(
     before: int = 0,
 ) -> QuerySet[Case, int]:
     """Oldest first, but newest first with `before`. A retired question's only if it is named."""
-    asked = [
-        one
-        for one in questions_of(viewer.study_id)
-        if (one.key == question if question else not one.retired)
-    ]
-    found = cases(viewer).filter(question__in=asked)
+    questions = questions_of(viewer.study_id)
+    asked = [one for one in questions if (one.key == question if question else not one.retired)]
+    if status or marked or stuck:
+        found = cases(viewer).filter(question__in=asked)
+    else:
+        # Said this way, SQLite goes by id and stops after the page, and does not sort them all.
+        found = cases(viewer).exclude(question__in=[one for one in questions if one not in asked])
     if status:
         found = found.filter(with_status(*status))
     if marked:

@@ -1,22 +1,18 @@
 """How well the readers of a question agree: overall, per option and per pair of readers."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from django.db.models import Count, Q
+import numpy as np
 
 from ml.agreement.coefficients import choice_agreement
-from ml.agreement.drawings import Overlap, drawing_agreement
 from ml.agreement.pairs import between_readers
-from ml.agreement.ratings import Ratings, numbered
+from ml.agreement.ratings import Ratings
 from ml.answers import Kind
 from ml.messages import Message
+from server.labeling.dashboard.matches import between_colleagues
 from server.labeling.dashboard.scope import Scope
-from server.labeling.dashboard.sources import drawn_pairs, panels, ratings_of
+from server.labeling.dashboard.sources import ratings_of
 from server.labeling.dashboard.statistics import Figures, Measured, Statistic, figures_of
-from server.labeling.models import Seat
 
 # A crowd has thousands of pairs, each with too few items in common to say anything.
 MOST_PAIRED_READERS = 40
@@ -87,25 +83,19 @@ class Basis:
         return [note for count, note in counted if count]
 
 
-class Compared(NamedTuple):
-    case: int
-    patient: int
-    overlap: Overlap
-
-
 def question_agreement(scope: Scope) -> Agreement:
-    if scope.question.kind == Kind.CHOICE:
-        return rated_agreement(ratings_of(scope.question, scope.counted))
-    by_pair: dict[tuple[str, str], list[Compared]] = defaultdict(list)
-    everything = []
-    for a, b, overlap in drawn_pairs(scope.question, panels(scope.counted)):
-        everything.append(compared := Compared(a.case, a.patient, overlap))
-        by_pair[min(a.reader, b.reader), max(a.reader, b.reader)].append(compared)
-    return Agreement(
-        measure_drawings(everything),
-        {},
-        {readers: measure_drawings(by_pair[readers]) for readers in sorted(by_pair)},
-    )
+    question, said = scope.question, scope.said
+    if question.kind == Kind.CHOICE:
+        return rated_agreement(ratings_of(question, said.panels(said.counted)))
+    pairs = between_colleagues(question, said)
+    names, by_pair = pairs.said.names(), {}
+    low, high = np.sort(pairs.said.reader[np.stack([pairs.first, pairs.second])], axis=0)
+    keys = low * (max(names, default=0) + 1) + high
+    for key in np.unique(keys):
+        rows = np.flatnonzero(keys == key)
+        one, other = sorted([names[low[rows[0]]], names[high[rows[0]]]])
+        by_pair[one, other] = pairs.measured(rows)
+    return Agreement(pairs.measured(), {}, dict(sorted(by_pair.items())))
 
 
 def rated_agreement(ratings: Ratings) -> Agreement:
@@ -121,29 +111,16 @@ def rated_agreement(ratings: Ratings) -> Agreement:
     return Agreement(overall, {one.option: figures_of(one) for one in result.options}, pairs)
 
 
-def measure_drawings(compared: Sequence[Compared]) -> Measured:
-    cases, patients = numbered(c.case for c in compared), numbered(c.patient for c in compared)
-    return Measured.of(drawing_agreement([c.overlap for c in compared], cases, patients))
-
-
 def basis(scope: Scope) -> Basis:
-    counts = scope.counted.aggregate(
-        counted=Count("pk"),
-        unable=Count("pk", filter=Q(cannot_assess=True)),
-        aided=Count("proposal"),
-        unchanged=Count("pk", filter=Q(accepted=True)),
-        brought=Count("pk", filter=Q(imported=True)),
-        regular=Count("pk", filter=Q(seat__kind=Seat.Kind.REGULAR)),
-    )
-    imported = scope.counted.filter(imported=True).values("seat__case").annotate(n=Count("pk"))
-    sizes = imported.filter(n__gt=1).values_list("n", flat=True)
+    counted = scope.said[scope.said.counted]
+    _, sizes = np.unique(counted.case[counted.imported], return_counts=True)
     return Basis(
         hidden=scope.hidden(),
-        readings=counts["counted"],
-        cannot_assess=counts["unable"],
-        with_proposal=counts["aided"],
-        accepted_proposal=counts["unchanged"],
-        imported=counts["brought"],
-        left_out=scope.readings.filter(seat__kind=Seat.Kind.REGULAR).count() - counts["regular"],
-        uneven_import=counts["brought"] > 0 and len(set(sizes)) > 1,
+        readings=len(counted),
+        cannot_assess=int(counted.cannot_assess.sum()),
+        with_proposal=int(counted.aided.sum()),
+        accepted_proposal=int(counted.accepted.sum()),
+        imported=int(counted.imported.sum()),
+        left_out=int(scope.said.regular.sum() - counted.regular.sum()),
+        uneven_import=len(np.unique(sizes[sizes > 1])) > 1,
     )

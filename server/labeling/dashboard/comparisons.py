@@ -1,63 +1,60 @@
 """How much two drawings overlap. Each pair is worked out once: loading masks is the slow part."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
+import numpy as np
 from django.db import IntegrityError, transaction
 
+from ml.agreement.bootstrap import Floats, Ints
 from ml.agreement.drawings import Overlap, compare
 from ml.answers import Answer, Kind, from_json
+from server.labeling.dashboard.sources import as_array
 from server.labeling.models import Comparison, Label, Reading
 from server.studies.models import Question
 
 BATCH = 300
+# Up to so many pairs are looked up by their readings, and more among all of the question's.
+FEW = 5000
 
-Pair = tuple[int, int]
-
-
-def between_readings(question: Question, pairs: Sequence[Pair]) -> dict[Pair, Overlap]:
-    """By the ids of two readings."""
-    return _overlaps(question, pairs, "other_id", Reading)
+_COLUMNS = {Reading: "other_id", Label: "label_id"}
+_STORED = np.dtype([("reading", int), ("other", int), *((name, float) for name in Overlap._fields)])
 
 
-def against_labels(question: Question, pairs: Sequence[Pair]) -> dict[Pair, Overlap]:
-    """By the ids of a reading and a label."""
-    return _overlaps(question, pairs, "label_id", Label)
-
-
-def _overlaps(
-    question: Question, pairs: Sequence[Pair], column: str, table: type[Reading | Label]
-) -> dict[Pair, Overlap]:
-    """A pair is absent if its patient has just been erased."""
-    if not pairs:
-        return {}
-    rule = question.rule
+def overlaps(
+    question: Question, readings: Ints, table: type[Reading | Label], others: Ints
+) -> Floats:
+    """An `Overlap` a row, of each reading with a row of `table`. NaN after an erasure just now."""
+    found = np.full((len(readings), len(Overlap._fields)), np.nan)
+    if not len(readings):
+        return found
+    rule, column = question.rule, _COLUMNS[table]
     threshold = rule.min_dice if question.kind == Kind.MASK else rule.min_iou
-    key = {"question_id": question.pk, "threshold": threshold}
-    stored = Comparison.objects.filter(**key).exclude(**{column: None})
-    if len(pairs) <= BATCH:
-        stored = stored.filter(reading__in=[reading for reading, _ in pairs])
-    rows = stored.values_list("reading", column, *Overlap._fields)
-    known = {row[:2]: Overlap._make(row[2:]) for row in rows}
-    missing = [pair for pair in pairs if pair not in known]
+    kept = Comparison.objects.filter(threshold=threshold).exclude(**{column: None})
+    if len(readings) <= FEW:
+        kept = kept.filter(reading__in=readings.tolist())
+    else:
+        kept = kept.filter(question=question)
+    stored = as_array(kept.values_list("reading", column, *Overlap._fields), _STORED)
+    base = max(others.max(), stored["other"].max(initial=0)) + 1
+    _, asked, known = np.intersect1d(
+        readings * base + others, stored["reading"] * base + stored["other"], return_indices=True
+    )
+    found[asked] = np.column_stack([stored[name][known] for name in Overlap._fields])
+
+    missing = np.flatnonzero(np.isnan(found[:, 0]))
+    # Pairs that share a drawing meet in one batch, which loads it once.
+    missing = missing[np.argsort(others[missing], kind="stable")]
     for start in range(0, len(missing), BATCH):
-        batch = missing[start : start + BATCH]
-        own = _answers(Reading, {reading for reading, _ in batch})
-        others = _answers(table, {other for _, other in batch})
-        found = {
-            (reading, other): compare(rule, own[reading], others[other])
-            for reading, other in batch
-            if reading in own and other in others
-        }
-        known |= found
-        _keep(
-            question,
-            [
-                Comparison(reading_id=reading, **{column: other}, **key, **overlap._asdict())
-                for (reading, other), overlap in found.items()
-            ],
-        )
-    return known
+        rows = missing[start : start + BATCH]
+        firsts, seconds = readings[rows].tolist(), others[rows].tolist()
+        own, theirs, fresh = _answers(Reading, set(firsts)), _answers(table, set(seconds)), []
+        for row, reading, other in zip(rows, firsts, seconds, strict=True):
+            if reading in own and other in theirs:
+                found[row] = overlap = compare(rule, own[reading], theirs[other])
+                ids = {"question_id": question.pk, "reading_id": reading, column: other}
+                fresh.append(Comparison(**ids, threshold=threshold, **overlap._asdict()))
+        _keep(question, fresh)
+    return found
 
 
 def _answers(table: type[Reading | Label], ids: set[int]) -> dict[int, Answer]:

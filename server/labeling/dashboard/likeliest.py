@@ -68,6 +68,8 @@ def export_likeliest(scope: Scope, method: Method) -> Likeliest:
         raise Refusal(
             "{key} is not a choice. To get its masks or boxes, export the study.", key=question.key
         )
+    said = scope.said.panels(scope.said.regular & scope.said.this_round, fewest=1)
+    ratings = ratings_of(question, said)
     shared = scope.cases.consented_to(Purpose.SHARE).annotate(
         nameless=has_hidden_case(viewer, photo=OuterRef("photo"))
     )
@@ -77,10 +79,9 @@ def export_likeliest(scope: Scope, method: Method) -> Likeliest:
             "pk", "photo", "photo__name", "nameless"
         )
     }
-    ratings = ratings_of(question, scope.this_round, fewest=1)
     result = likeliest(ratings, method, names)
-    rated = set(ratings.items)
-    patients = [pk for case, pk in shared.values_list("pk", "photo__patient") if str(case) in rated]
+    rated = zip(ratings.items, ratings.patient.tolist(), strict=True)
+    patients = [patient for case, patient in rated if case in names]
     by = viewer.user if viewer else None
     record_release(question.study_id, by, Release.AGREEMENT, patients, question=question.key)
     return result

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import reduce
 from operator import and_
 from typing import NamedTuple
@@ -65,6 +65,11 @@ def study_progress(study: Study, viewer: Member | None) -> list[Progress]:
     ]
 
 
+def this_hour() -> datetime:
+    """The clock as the rate reads it, so that the figures of a quiet study stand still."""
+    return timezone.localtime().replace(minute=0, second=0, microsecond=0)
+
+
 def readers_of(question: Question) -> list[int]:
     return [user.pk for user in holders(question.study, question.answered_by) if user.is_active]
 
@@ -104,9 +109,7 @@ def _progress(scope: Scope, *, shown: int, withheld: int) -> Progress:
         readings_saved=saved,
         readings_left=left,
         readings_per_day=rate,
-        expected_finish=timezone.localdate(timezone.now() + _DAY * left / rate)
-        if foreseeable
-        else None,
+        expected_finish=(this_hour() + _DAY * left / rate).date() if foreseeable else None,
         stuck=stuck,
         warnings=_warnings(scope, len(readers), stuck) if is_open else [],
     )
@@ -130,7 +133,7 @@ def _saved_and_left(rule: Rule, groups: list[_Alike]) -> tuple[int, int]:
 
 def _readings(scope: Scope) -> tuple[int, int, float]:
     """All, those of the last two weeks, and those a day. A younger study has fewer days."""
-    now, here = timezone.now(), Q(imported=False)
+    now, here = this_hour(), Q(imported=False)
     made = Reading.objects.filter(seat__case__in=scope.cases, revision=1).aggregate(
         all=Count("pk"),
         recent=Count("pk", filter=here & Q(created_at__gte=now - RECENT)),

@@ -4,13 +4,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from django.db.models import Exists, F, Min, OuterRef, Q
+from django.db.models import Exists, Min, OuterRef, Q
 
 from server.labeling.blinding import hidden_from, visible
+from server.labeling.dashboard.sources import Said, against_finals
 from server.labeling.models import Case, CaseQuerySet, Reading, Reveal, Seat
 from server.labeling.models.readings import ReadingQuerySet
 from server.patients.models import Purpose
 from server.studies.models import Member, Question
+
+# On readings that were asked for regardless of other answers.
+ASKED_ANYWAY = (Q(seat__unconditional=True) | Q(seat__case__sampled=True)) & ~Q(
+    seat__kind=Seat.Kind.REPEAT
+)
 
 
 class Subset(StrEnum):
@@ -48,12 +54,16 @@ class Scope:
         return readings.filter(proposal=None) if self.subset == Subset.UNAIDED else readings
 
     @cached_property
-    def counted(self) -> ReadingQuerySet:
-        """The readings that were asked for regardless of other answers.
+    def said(self) -> Said:
+        """`readings`, loaded."""
+        return against_finals(self.question, self.readings, self._counted())
 
-        A later round exists only because of the first one's answers, so it never counts.
+    def _counted(self) -> Q:
+        """The condition that a reading counts toward agreement.
+
+        A later round exists only because of the first one's answers, so it never does.
         """
-        readings = self.readings.unconditional().filter(seat__round=1)
+        counts = ASKED_ANYWAY & Q(seat__round=1)
         # In the sample, a tie-breaker's reading counts only once that reader has worked through the
         # sample as far as it. Until then they have read its hard photos and not its easy ones.
         extra = Seat.objects.filter(
@@ -62,17 +72,10 @@ class Scope:
         for reader in extra.values_list("reader", flat=True).distinct():
             unread = self.cases.filter(~done_with(reader), sampled=True, example=False)
             if (reached := unread.aggregate(rank=Min("rank"))["rank"]) is not None:
-                readings = readings.exclude(
+                counts &= ~Q(
                     seat__reader=reader, seat__unconditional=False, seat__case__rank__gte=reached
                 )
-        return readings
-
-    @property
-    def this_round(self) -> ReadingQuerySet:
-        """All readings of each case's present round, tie-breakers too, but no hidden checks."""
-        return self.readings.filter(
-            seat__kind=Seat.Kind.REGULAR, seat__round=F("seat__case__round")
-        )
+        return counts
 
 
 def done_with(reader_id: int) -> Q:

@@ -509,6 +509,7 @@ class Migration(migrations.Migration):
                 ("made_at", models.DateTimeField()),
                 ("voidings", models.PositiveIntegerField()),
                 ("last_day", models.DateField()),
+                ("stamp", models.TextField()),
                 ("figures", models.TextField()),
                 (
                     "study",

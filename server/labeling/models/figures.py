@@ -39,6 +39,8 @@ class Snapshot(models.Model):
     # on which the first consent expires.
     voidings = models.PositiveIntegerField()
     last_day = models.DateField()
+    # While the study has this stamp, these are its present figures.
+    stamp = models.TextField()
     figures = models.TextField()
 
     class Meta:

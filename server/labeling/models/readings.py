@@ -91,11 +91,6 @@ class ReadingQuerySet(RecordQuerySet["Reading"]):
             seat__number__isnull=False, seat__round=models.F("seat__case__round")
         )
 
-    def unconditional(self) -> "ReadingQuerySet":
-        """Those that agreement statistics may use: asked for regardless of other answers."""
-        asked_anyway = models.Q(seat__unconditional=True) | models.Q(seat__case__sampled=True)
-        return self.current().filter(asked_anyway).exclude(seat__kind=Seat.Kind.REPEAT)
-
 
 class Reading(Record):
     """A revision of a seat's answer."""

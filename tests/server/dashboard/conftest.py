@@ -1,6 +1,7 @@
 import pytest
 
 from ml.answers import CannotAssess, Choice
+from server.audit.models import audit
 from server.labeling.eligibility import Desk
 from server.labeling.imported import import_reading, reader_named
 from server.labeling.models import Assignment
@@ -44,6 +45,7 @@ class Panel(Clinic):
             for number, said in enumerate(own):
                 if said != ".":
                     import_reading(self.case(number).pk, reader_named(name), answer_for(said))
+        audit(self.study.pk, None, "labels.import")
 
     def reads(self, name, answers, seconds=None, most=1000):
         """Work through the real queue, giving each photo offered its place in `answers`."""

@@ -24,9 +24,9 @@ def test_the_lists_and_the_dashboards_of_a_choice(make_panel, photos, readers):
         panel.imports(**{name: "a" * photos})
     expected = LISTS | {
         "progress": 9,
-        "agreement": 9,
-        "agreement/readers": 11,
-        "agreement/second-opinion": 4,
+        "agreement": 7,
+        "agreement/readers": 8,
+        "agreement/second-opinion": 6,
     }
     assert counts(panel, expected) == expected
 
@@ -34,6 +34,6 @@ def test_the_lists_and_the_dashboards_of_a_choice(make_panel, photos, readers):
 def test_the_dashboards_of_masks_that_have_been_compared(make_panel):
     panel = make_panel(3, 'kind = "mask"', 'rule = "2 of 3"')
     panel.imports(ann=[MASK] * 3, bo=[MASK] * 3)
-    expected = {"agreement": 10, "agreement/readers": 13}
+    expected = {"agreement": 8, "agreement/readers": 10}
     counts(panel, expected)
     assert counts(panel, expected) == expected

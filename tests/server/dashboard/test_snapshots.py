@@ -78,5 +78,5 @@ def test_an_erasure_leaves_no_snapshot_not_even_one_that_was_being_made(panel):
         erase(panel.photos[0].patient, None)
         return "[]"
 
-    snapshots.work_out(panel.lead, "progress", figures)
+    snapshots.Board(panel.study, panel.lead, "progress").present(figures)
     assert not Snapshot.objects.exists()

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from ml.answers import Choice
+from server.labeling.dashboard.scope import ASKED_ANYWAY
 from server.labeling.hidden_checks import REPEAT_GAP
 from server.labeling.imported import import_final
 from server.labeling.models import Reading
@@ -31,7 +32,7 @@ def test_every_reader_reads_the_sample_and_an_imported_final_stands(clinic, lead
     assert lead.post("questions/color/sample", {"size": 5}) == {"cases": 1}
     for reader in clinic.people(4, "physician"):
         assert len(read_everything(reader, "red")) == 1
-    assert Reading.objects.unconditional().count() == 4
+    assert Reading.objects.filter(ASKED_ANYWAY).count() == 4
     assert clinic.case(final.photo).label.choice == "purple"
 
 
@@ -40,7 +41,7 @@ def test_a_tie_breakers_reading_is_no_input_to_agreement(clinic):
     readers = clinic.people(3, "physician")
     for reader, option in zip(readers, ["red", "pale", "red"], strict=True):
         reader.read(color=choice(option))
-    counted = {reading.seat.reader for reading in Reading.objects.unconditional()}
+    counted = {reading.seat.reader for reading in Reading.objects.filter(ASKED_ANYWAY)}
     assert counted == {readers[0].user, readers[1].user}
 
 
@@ -61,7 +62,7 @@ def test_hidden_repeats_look_new_and_do_not_vote(clinic, lead):
     assert len(seen) > len(photos)
     assert all(assignment["asks"] == seen[0]["asks"] for assignment in seen)
     assert {clinic.case(photo).votes for photo in photos} == {1}
-    assert Reading.objects.unconditional().count() == len(photos)
+    assert Reading.objects.filter(ASKED_ANYWAY).count() == len(photos)
 
 
 def test_a_hidden_reference_is_read_once_and_does_not_vote(clinic, lead, final):
