@@ -128,7 +128,7 @@ class QueueWorker:
         return None
 
     def _find_work(self) -> None:
-        """Start the jobs that nobody has to ask for."""
+        """Start the jobs, and do the chores, that nobody has to ask for."""
         if self.queue == Queue.QUICK:
             discard_stale_embeddings()
             resume_erasures()

@@ -2,8 +2,9 @@
 
 python -m benchmarks.scale [--photos 1000 100000] [--database sqlite] [--part lists] [--source SET]
 
-Three physicians have read half of the photos, and the first of them a further tenth. Each study
-has a process and a database of its own. Figures are medians of wall time.
+Three physicians have read half of the photos, and the first of them a further tenth. A worker has
+compared the drawings. Each study has a process and a database of its own.
+Figures are medians of wall time.
 """
 
 import argparse

@@ -11,12 +11,13 @@ from click.testing import CliRunner
 from benchmarks.scale.photos import Opinion
 from benchmarks.scale.seeding import Seeded
 from server.cli.main import glossa
+from server.labeling.models import Comparison, Snapshot
 
 REPEATS = 25
 # PostgreSQL settles on a prepared query's plan at its sixth run.
 WARM_UP = 7
 # No measure is repeated for longer than this.
-ENOUGH_SECONDS = 1.5
+ENOUGH_SECONDS = 0.8
 # As the screens ask: the count follows in a request of its own.
 PAGE: dict[str, Any] = {"page_size": 60, "counted": "false"}
 
@@ -69,18 +70,16 @@ class Measures:
             ("Readers of masks", "questions/tongue/agreement/readers"),
         ):
             look = partial(self._seeded.get, "lead", route, {})
-            if name == "Agreement on masks":
-                yield f"{name}, first look with no worker", _seconds(look)
-            elif name == "Readers of masks":
-                # Its first look would compare as many masks again, with the finals.
-                look()
             yield from self._anew_and_kept(name, look)
             yield self._get(f"{name}, the snapshot on opening", route, {"snapshot": "true"})
         yield from self._anew_and_kept("`glossa status`, less its start", self._status)
+        Comparison.objects.all().delete()
+        Snapshot.objects.all().delete()
+        look = partial(self._seeded.get, "lead", "questions/tongue/agreement", {})
+        yield "Agreement on masks that no worker has compared", _seconds(look)
 
     def _anew_and_kept(self, name: str, look: Callable[[], object]) -> Iterator[Timing]:
-        snapshots = self._seeded.study.snapshots
-        yield _repeated(f"{name}, worked out anew", look, lambda: snapshots.all().delete())
+        yield _repeated(f"{name}, worked out anew", look, Snapshot.objects.all().delete)
         yield _repeated(f"{name}, again with nothing changed", look)
 
     def reading(self) -> Iterator[Timing]:

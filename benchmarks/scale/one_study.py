@@ -27,7 +27,8 @@ def measure(
     from benchmarks.scale.seeding import seed
 
     start, block = time.perf_counter(), block_photos(source)
-    measures = Measures(seed(count, block, read=0.5, ahead=0.1), block[0].opinions)
+    seeded = seed(count, block, read=0.5, ahead=0.1, compared="dashboards" in parts)
+    measures = Measures(seeded, block[0].opinions)
     print(f"  Seeded in {time.perf_counter() - start:.0f} s", flush=True)
     results = {}
     for part in parts:

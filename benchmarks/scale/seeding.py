@@ -21,6 +21,8 @@ from server.accounts.models import User
 from server.accounts.tokens import issue_token
 from server.accounts.users import create_user, find_user
 from server.labeling.cases import admit
+from server.labeling.dashboard.matches import all_matches
+from server.labeling.dashboard.scope import Scope
 from server.labeling.models import Assignment
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Purpose
@@ -99,11 +101,13 @@ def seed(
     read: float = 0.5,
     ahead: float = 0,
     own_files: bool = False,
+    compared: bool = False,
     key: str = "large",
 ) -> Seeded:
     """Three physicians have read the share `read`, and the first alone the share `ahead`.
 
     A copy's files are hard links, so its digest is made up, unless it has `own_files`.
+    With `compared`, the overlaps of the drawings are stored, as a worker leaves them.
     """
     if count % len(block) or count < len(block) or read + ahead > 1:
         raise ValueError(f"Give a multiple of {len(block)} photos, and shares of at most 1 in all.")
@@ -116,6 +120,9 @@ def seed(
     photos = [_add_photo(study, specimen) for specimen in block]
     panels = [random.sample(PHYSICIANS, READERS) for _ in range(round(read * len(block)))]
     _read(seeded, block, panels + [PHYSICIANS[:1]] * round(ahead * len(block)))
+    if compared:
+        for question in study.questions.all():
+            all_matches(Scope(question, None))
     multiply(before, seeded.copies)
     for photo in photos:
         _copy_files(photo, seeded.copies, own_files)

@@ -115,8 +115,8 @@ def _counts(study: Study) -> dict[str, Any]:
 
 
 def _questions(study: Study, questions: list[Progress]) -> dict[str, Any]:
-    # Unlike a test for null, this one leads SQLite to the index of proposals.
-    proposed = study.cases.filter(proposal__gt=0, wanted__gt=0)
+    # Workers propose without leaving an event, so no snapshot holds these.
+    proposed = study.cases.filter(proposal__isnull=False, wanted__gt=0)
     proposals = dict(proposed.values_list("question__key").annotate(Count("pk")))
     described = {}
     for figures in map(asdict, questions):
