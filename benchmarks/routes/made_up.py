@@ -7,6 +7,7 @@ from datetime import datetime
 from django.db.models import OuterRef, Subquery
 
 from ml.answers import Kind
+from ml.dataset.manifest import Split
 from ml.estimate import Estimate
 from ml.evaluation.scores import Scores
 from ml.messages import Message
@@ -18,7 +19,6 @@ from server.datasets.models import Dataset
 from server.datasets.targets import as_target
 from server.jobs.models import Job, LogLine, Queue, State
 from server.labeling.models import Label, Proposal, Reading, Seat
-from server.patients.models import Split
 from server.registry.models import Model, Scoring, Trial
 from server.registry.proposing import unanswered
 from server.selection.models import Simulation

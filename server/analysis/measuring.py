@@ -13,6 +13,7 @@ from typing import Generic, TypeVar
 
 from ml import answers
 from ml.answers import Kind, Mask
+from ml.dataset.manifest import Split
 from ml.dataset.samples import Prediction
 from ml.features.coating import separate
 from ml.features.lips import find_lips
@@ -22,7 +23,7 @@ from ml.messages import Message, Refusal, titled
 from ml.recipes.model import Model as Predictor
 from server.devices.corrections import corrections_of
 from server.labeling.models import Case, Status
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.photos.models import Photo
 from server.registry.files import loaded
 from server.registry.live import live_model

@@ -9,6 +9,7 @@ from django.db.models import OuterRef, QuerySet
 
 from ml import answers
 from ml.answers import Answer
+from ml.dataset.manifest import Split
 from ml.dataset.samples import Prediction
 from ml.features.survey import Patch, measure_pick
 from ml.messages import Message, Refusal
@@ -18,7 +19,7 @@ from server.analysis.picks import Pick
 from server.datasets.targets import Subject
 from server.labeling.blinding import has_hidden_case
 from server.labeling.models import Case, Status
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.photos.models import Photo
 from server.photos.pictures import Size, picture
 from server.registry.live import live_model

@@ -9,6 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from ml import answers
+from ml.dataset.manifest import Split
 from server.api.answers import AnswerSerializer
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
@@ -18,7 +19,6 @@ from server.datasets.freezing import freeze
 from server.datasets.models import Dataset, Item
 from server.datasets.provenance import left_out
 from server.datasets.targets import drawn_beside, find_subject, is_blind
-from server.patients.models import Split
 from server.studies.models import Member, Role
 
 RESEARCHERS = (Role.LEAD, Role.RESEARCHER)
@@ -40,7 +40,7 @@ class ReasonSerializer(serializers.Serializer[Any]):
 
 
 class DatasetSplitSerializer(serializers.Serializer[Any]):
-    split = serializers.ChoiceField(Split.values)
+    split = serializers.ChoiceField([split.value for split in Split])
     patients = serializers.IntegerField()
     photos = serializers.IntegerField()
     options = serializers.DictField(
@@ -93,7 +93,7 @@ class AnswerField(serializers.Field[Any, Any, Any, Any]):
 
 class DatasetItemSerializer(serializers.Serializer[Any]):
     photo = serializers.IntegerField(source="item.photo_id")
-    split = serializers.ChoiceField(Split.values, source="item.split")
+    split = serializers.ChoiceField([split.value for split in Split], source="item.split")
     labels = serializers.DictField(source="answers", child=AnswerField())
 
 

@@ -7,13 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ml.dataset.manifest import Split
 from server.api.answers import AnswerSerializer
 from server.api.datasets import RESEARCHERS, AnswerField
 from server.api.models import EstimateSerializer, OneModelView
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import allow, study_path
-from server.patients.models import Split
 from server.registry.comparing import compare_versions
 from server.registry.inspection import calibration, with_labels, worst_first
 from server.registry.uptake import uptake

@@ -7,13 +7,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ml.dataset.manifest import Split
 from server.api.paging import PageQuery, page_of, page_response
 from server.api.parsing import parsed
 from server.api.views import StudyView, allow, study_path
 from server.audit.models import Thing
 from server.audit.views import audit_view
 from server.labeling import browsing
-from server.patients.models import Patient, Purpose, Split
+from server.patients.models import Patient, Purpose
 from server.patients.patients import LONGEST_CODE, LONGEST_SITE, enroll, set_attributes
 from server.studies.models import STAFF, Role
 
@@ -45,7 +46,7 @@ class PatientSerializer(serializers.Serializer[Any]):
     attributes = attributes_field(allow_null=True)
     site = serializers.CharField(allow_null=True)
     external = serializers.BooleanField(allow_null=True)
-    split = serializers.ChoiceField(Split.values, allow_null=True)
+    split = serializers.ChoiceField([split.value for split in Split], allow_null=True)
 
 
 class PatientResource(StudyView):

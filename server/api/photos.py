@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from ml.dataset.manifest import Split
 from server.api.cases import CaseSerializer, RowSerializer
 from server.api.paging import PageQuery, filters_of, page_of, page_response
 from server.api.parsing import LARGEST_ID, parsed
@@ -16,7 +17,7 @@ from server.api.pictures import jpeg, picture_schema, size_asked
 from server.api.views import StudyView, allow, study_path
 from server.labeling import browsing
 from server.labeling.models import Status
-from server.patients.models import Purpose, Split, consents
+from server.patients.models import Purpose, consents
 from server.photos.models import Choice, Flag
 from server.photos.pictures import picture
 from server.studies.models import STAFF
@@ -28,7 +29,7 @@ class PhotoSerializer(RowSerializer):
     class PhotoPatientSerializer(serializers.Serializer[Any]):
         id = serializers.IntegerField()
         code = serializers.CharField()
-        split = serializers.ChoiceField(Split.values)
+        split = serializers.ChoiceField([split.value for split in Split])
 
     id = serializers.IntegerField()
     width = serializers.IntegerField()
@@ -51,7 +52,7 @@ class PhotosView(StudyView):
             required=False, allow_blank=True, help_text="Part of a name or a patient's code."
         )
         patient = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
-        split = serializers.ChoiceField(Split.values, required=False)
+        split = serializers.ChoiceField([split.value for split in Split], required=False)
         question = serializers.CharField(required=False, help_text="Narrows status and choice.")
         status = serializers.ChoiceField(Status.values, required=False)
         choice = serializers.CharField(required=False, help_text="The final option.")

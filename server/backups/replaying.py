@@ -7,13 +7,14 @@ from datetime import date
 from django.db.models import Q
 from django.utils import timezone
 
+from ml.dataset.manifest import Split
 from ml.messages import Refusal
 from server.backups.ledger import Entry, Ledger, mark_of
 from server.config.counters import raise_counters
 from server.exchange.regrouping import give_photo
 from server.patients.consent import Statement
 from server.patients.forms import remove_form
-from server.patients.models import ConsentForm, Patient, Purpose, Split
+from server.patients.models import ConsentForm, Patient, Purpose
 from server.patients.patients import enroll
 from server.photos.models import Photo
 from server.studies.models import Study

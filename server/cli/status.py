@@ -9,6 +9,7 @@ from django.db.models import Count
 from rich.console import RenderableType
 from rich.table import Table
 
+from ml.dataset.manifest import Split
 from ml.messages import Message
 from ml.reports.document import NOT_A_DEVICE
 from server.cli.command import Command, Outcome
@@ -17,7 +18,7 @@ from server.jobs.models import UNFINISHED
 from server.labeling.dashboard.progress import Progress, study_progress
 from server.labeling.dashboard.snapshots import Board
 from server.labeling.models import Status
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.photos.flags import State, flagged
 from server.registry.models import Model
 from server.studies.models import Study
@@ -104,7 +105,7 @@ def _counts(study: Study) -> dict[str, Any]:
     return {
         "photos": study.photos.count(),
         "patients": sum(by_split.values()),
-        "splits": {split: by_split.get(split, 0) for split in Split.values},
+        "splits": {split: by_split.get(split, 0) for split in Split},
         "consent": {p.value: study.patients.consented_to(p).count() for p in Purpose},
         "flags": {
             "open": flagged(study.photos.all(), State.OPEN).count(),

@@ -6,10 +6,11 @@ from typing import Any, Self
 from django.db.models import Count
 
 from ml.answers import Kind
+from ml.dataset.manifest import Split
 from ml.messages import Refusal, titled
 from server.datasets.eligibility import criteria_of, is_eligible
 from server.datasets.targets import Subject, kind_of, labeled_photos, option_of
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,13 +60,13 @@ def take_census(subject: Subject) -> Census:
         patients=Count("patient", distinct=True), photos=Count("pk")
     )
     size_of = {split: (patients, photos) for split, patients, photos in sizes}
-    options: dict[str, dict[str, int]] = {split: {} for split in Split.values}
+    options: dict[str, dict[str, int]] = {split: {} for split in Split}
     if kind_of(subject) is Kind.CHOICE:
         answered = labeled.annotate(option=option_of(subject)).order_by("option")
         by_option = answered.values_list("patient__split", "option").annotate(Count("pk"))
         for split, option, photos in by_option:
             options[split][option] = photos
-    splits = [Share(split, *size_of.get(split, (0, 0)), options[split]) for split in Split.values]
+    splits = [Share(split, *size_of.get(split, (0, 0)), options[split]) for split in Split]
 
     patients = subject.study.patients
     consenting = patients.consented_to(Purpose.TRAIN)

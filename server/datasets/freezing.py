@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
-from ml.dataset.manifest import Manifest
+from ml.dataset.manifest import Manifest, Split
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.census import check_labeled, take_census
@@ -29,7 +29,6 @@ from server.datasets.targets import (
 )
 from server.devices.corrections import corrections_of
 from server.labeling.models import Case
-from server.patients.models import Split
 from server.photos.duplicates import patient_groups
 from server.studies.criteria import CriterionSerializer
 from server.studies.models import Attribute, Question, Study

@@ -4,9 +4,9 @@ from django.db import models
 from django.db.models import Count, F, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 
-from ml.dataset.manifest import Manifest
+from ml.dataset.manifest import Manifest, Split
 from server.accounts.models import User
-from server.patients.models import Patient, Purpose, Split, consents
+from server.patients.models import SPLITS, Patient, Purpose, consents
 from server.photos.models import Photo, usable
 from server.studies.models import Study
 
@@ -76,7 +76,7 @@ class Item(models.Model):
     patient_id = models.BigIntegerField(db_index=True)
     # Patients with near-duplicate photos share a group, which no fold divides.
     group = models.CharField(max_length=20, blank=True)
-    split = models.CharField(max_length=10, choices=Split)
+    split = models.CharField(max_length=10, choices=SPLITS)
     site = models.CharField(max_length=100, blank=True)
     attributes = models.JSONField()
     # That of the photo's device, as `ml.dataset.write.Entry` takes it.

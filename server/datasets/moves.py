@@ -2,9 +2,9 @@
 
 from django.db.models import Count, F, Q
 
+from ml.dataset.manifest import Split
 from ml.messages import Message
 from server.datasets.models import Dataset, Item, ItemQuerySet
-from server.patients.models import Split
 
 
 def moved_items() -> ItemQuerySet:

@@ -7,13 +7,13 @@ from django.db.models.expressions import Combinable
 from django.db.models.lookups import IsNull
 
 from ml.answers import Kind
-from ml.dataset.manifest import Target
+from ml.dataset.manifest import Split, Target
 from ml.messages import Refusal
 from ml.recipes.table import NEED_BOXES
 from server.datasets.eligibility import criteria_of, is_eligible, text_of
 from server.labeling.blinding import hidden_from
 from server.labeling.models import Case
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.photos.models import PhotoQuerySet
 from server.studies.models import Attribute, Member, Question, Study
 

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from ml.dataset.manifest import Split
 from ml.messages import Message, Refusal
 from server.audit.models import audit
 from server.exchange.importer import Importer
@@ -13,7 +14,7 @@ from server.exchange.patient_table import Facts, PatientTable
 from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source
 from server.patients.consent import record_consent
-from server.patients.models import Patient, Split
+from server.patients.models import Patient
 from server.patients.patients import enroll, find_patient, is_external, set_attributes, set_site
 from server.studies.studies import define_attribute
 

@@ -9,6 +9,7 @@ from itertools import count
 
 from django.db import transaction
 
+from ml.dataset.manifest import Split
 from ml.imaging.masks import looks_like_mask
 from ml.messages import Message, Refusal
 from server.audit.models import audit
@@ -22,7 +23,7 @@ from server.exchange.photo_plan import Origin, PhotoPlan
 from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
 from server.labeling.cases import admit
-from server.patients.models import Patient, Split
+from server.patients.models import Patient
 from server.patients.patients import find_patient
 from server.photos.duplicates import exact_copy, find_twins
 from server.photos.flags import flag

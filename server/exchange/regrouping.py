@@ -13,11 +13,12 @@ from django.db import transaction
 from django.db.models import ForeignObjectRel
 from django.utils import timezone
 
+from ml.dataset.manifest import Split
 from ml.messages import Message, Refusal
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.moves import moved_items
-from server.patients.models import Consent, Patient, Purpose, Split
+from server.patients.models import Consent, Patient, Purpose
 from server.patients.splits import Move, move_toward_train
 from server.photos.flags import decide, keep_twins_together
 from server.photos.models import Choice, Merger, Photo

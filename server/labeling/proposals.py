@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ml import answers
 from ml.answers import Answer, CannotAssess
+from ml.dataset.manifest import Split
 from ml.messages import Refusal
 from server.labeling.checks import check_answer
 from server.labeling.models import Case, CaseQuerySet, Proposal, Status
-from server.patients.models import Split
 from server.studies.models import Question, Segmenter
 
 TIME_TO_PROPOSE = timedelta(minutes=1)

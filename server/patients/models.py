@@ -1,6 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
+from ml.dataset.manifest import Split
 from server.accounts.models import User
 from server.config.records import Record
 from server.studies.models import Study
@@ -12,10 +13,7 @@ class Purpose(models.TextChoices):
     SHARE = "share"
 
 
-class Split(models.TextChoices):
-    TRAIN = "train"
-    VALIDATION = "validation"
-    TEST = "test"
+SPLITS = [(split.value, split.title()) for split in Split]
 
 
 def consents(purpose: Purpose, path: str = "") -> models.Q:
@@ -36,7 +34,7 @@ class Patient(models.Model):
     attributes = models.JSONField(default=dict)
     site = models.CharField(max_length=100, blank=True)
     external = models.BooleanField(default=False)
-    split = models.CharField(max_length=10, choices=Split)
+    split = models.CharField(max_length=10, choices=SPLITS)
     # The last day of each consent, kept in step with the events by `record_consent`.
     label_until = models.DateField(null=True)
     train_until = models.DateField(null=True)

@@ -7,12 +7,13 @@ from collections.abc import Mapping
 from django.db import transaction
 from django.db.models import QuerySet
 
+from ml.dataset.manifest import Split
 from ml.messages import Message, Refusal, titled
 from server.accounts.models import User
 from server.audit.models import audit
 from server.config.prepared import prepared
 from server.config.statements import insert
-from server.patients.models import Patient, Split
+from server.patients.models import Patient
 from server.patients.splits import draw_split
 from server.studies.models import Attribute, Study
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from ml.dataset.manifest import Split
 from ml.messages import Message
 from server.accounts.models import User
 from server.audit.models import audit
 from server.config.prepared import prepared
 from server.config.statements import save
-from server.patients.models import Patient, Split, SplitBlock
+from server.patients.models import Patient, SplitBlock
 from server.studies.models import Study
 
 # Blocks keep the shares at 65/15/20 in a small study too, where independent draws would not.
@@ -54,7 +55,7 @@ def _block(study: int) -> QuerySet[SplitBlock]:
 
 
 def nearest_to_train(splits: Iterable[str]) -> Split:
-    return Split(min(splits, key=Split.values.index))
+    return Split(min(splits, key=list(Split).index))
 
 
 def move_toward_train(patient: Patient, split: Split, by: User | None) -> Move | None:

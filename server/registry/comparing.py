@@ -8,7 +8,7 @@ from django.db.models import F
 
 from ml.agreement.bootstrap import Bootstrap, ratio
 from ml.answers import Kind
-from ml.dataset.manifest import Target
+from ml.dataset.manifest import Split, Target
 from ml.evaluation.resampling import interval_of_difference
 from ml.evaluation.scores import Comparison
 from ml.evaluation.scoring import compare
@@ -17,7 +17,7 @@ from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
 from server.datasets.contents import consented
 from server.datasets.models import ItemQuerySet
 from server.datasets.targets import Subject
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.registry.models import Model, with_lapsed
 from server.registry.trials import as_prediction, qualities, trials_on
 

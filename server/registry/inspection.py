@@ -7,11 +7,11 @@ from django.db.models import QuerySet
 
 from ml.agreement.bootstrap import mean
 from ml.answers import Answer
+from ml.dataset.manifest import Split
 from ml.estimate import Estimate
 from ml.evaluation.classification import CALIBRATION_BINS
 from server.datasets.contents import shown_to, with_answers
 from server.datasets.models import ItemQuerySet
-from server.patients.models import Split
 from server.registry.models import Model, Trial
 from server.registry.overview import subject_of
 from server.registry.trials import qualities

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ml.answers import Kind
+from ml.dataset.manifest import Split
 from ml.messages import Message, Refusal, titled
 from ml.recipes.card import FEW_LABELS, FEWEST_PATIENTS_TO_SCORE
 from ml.recipes.table import recipe_names
@@ -11,7 +12,6 @@ from server.datasets.models import Item
 from server.datasets.moves import score_cautions
 from server.datasets.targets import Subject, find_subject, is_blind, kind_of, labeled_photos
 from server.jobs.models import Job
-from server.patients.models import Split
 from server.registry.live import live_model
 from server.registry.loop import loop_of, next_at
 from server.registry.models import Model

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef
 
 from ml.answers import Kind
+from ml.dataset.manifest import Split
 from ml.dataset.read import MOST_ATTRIBUTE_VALUES
 from ml.messages import Refusal, titled
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
@@ -15,7 +16,6 @@ from server.datasets.census import Census, check_labeled, take_census
 from server.datasets.models import Item
 from server.datasets.targets import Subject, find_subject, kind_of, labeled_photos, option_of
 from server.jobs.models import Job
-from server.patients.models import Split
 from server.photos.models import PhotoQuerySet
 from server.registry.live import live_model
 from server.registry.models import Model

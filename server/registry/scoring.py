@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from ml.dataset.manifest import Split
 from ml.evaluation.scores import Scores
 from ml.messages import Message, Refusal, titled
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
@@ -12,7 +13,6 @@ from server.datasets.models import Dataset
 from server.datasets.targets import Subject, labeled_photos
 from server.jobs.models import Job, Queue
 from server.jobs.queueing import enqueue
-from server.patients.models import Split
 from server.registry.live import require_live
 from server.registry.models import Model, Scoring
 from server.registry.runs import SCORE, make_way

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from ml.dataset.manifest import Split
 from server.labeling import browsing
 from server.labeling.models import CaseQuerySet
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.selection.models import Check, Doubt
 from server.studies.models import Member, Question
 

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef, Q
 
 from ml.answers import Kind
+from ml.dataset.manifest import Split
 from server.labeling.models import CaseQuerySet, Seat, Status
-from server.patients.models import Purpose, Split
+from server.patients.models import Purpose
 from server.studies.models import Question
 
 FEWEST_CANDIDATES, MOST_CANDIDATES = 1000, 5000

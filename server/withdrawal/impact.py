@@ -5,11 +5,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from ml.dataset.manifest import Split
 from server.datasets.models import Item
 from server.evaluations.models import Run
 from server.jobs.models import Job, State
 from server.labeling.models import Case, Reading
-from server.patients.models import ConsentForm, Patient, Split
+from server.patients.models import ConsentForm, Patient
 from server.photos.models import Choice, Flag, Merger, Photo
 from server.registry.models import Model, ModelQuerySet, Pretraining
 from server.studies.models import Study

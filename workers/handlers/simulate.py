@@ -3,6 +3,7 @@
 from functools import partial
 
 from ml.answers import Kind
+from ml.dataset.manifest import Split
 from ml.messages import Refusal
 from ml.progress import Stage
 from ml.recipes.training import versions
@@ -10,7 +11,6 @@ from ml.selection.curves import Plan
 from ml.selection.simulation import simulate
 from server.datasets.contents import check_consent
 from server.datasets.freezing import freeze
-from server.patients.models import Split
 from server.selection.learning import Lesson, learner_for
 from server.selection.models import Simulation
 from server.selection.shelf import StoredShelf

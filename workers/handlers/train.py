@@ -4,6 +4,7 @@ import json
 from contextlib import nullcontext
 from dataclasses import replace
 
+from ml.dataset.manifest import Split
 from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, Prediction
 from ml.messages import Message, Refusal
@@ -13,7 +14,6 @@ from ml.recipes.training import train
 from server.datasets.contents import ConsentEnded, consented, write_folder
 from server.datasets.freezing import freeze
 from server.datasets.targets import bounding_question, find_subject, needed_by
-from server.patients.models import Split
 from server.registry.checkpoints import discard_stale_checkpoints
 from server.registry.files import fetch_folder, loaded, store_folder
 from server.registry.live import live_model
