@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from django.apps import apps
@@ -13,6 +15,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
@@ -55,7 +58,8 @@ def is_current() -> bool:
     on_disk = {
         (app.label, module.name)
         for app in apps.get_app_configs()
-        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+        if (package := find_spec(MigrationLoader.migrations_module(app.label)[0] or ""))
+        for module in pkgutil.iter_modules(import_module(package.name).__path__)
     }
     return on_disk == MigrationRecorder(connection).applied_migrations().keys()
 

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
+from django.utils import timezone
 
 from ml import answers
 from ml.agreement.overlap import dice
@@ -43,7 +44,8 @@ def test_an_annotator_draws_the_tongue_and_then_gets_its_coating_proposed(shop, 
 
 def test_a_coating_is_asked_without_a_proposal_when_none_comes(shop, coating, tongue, monkeypatch):
     tongue()
-    monkeypatch.setattr(proposals, "TIME_TO_PROPOSE", timedelta(0))
+    later = timezone.now() + timedelta(minutes=1)
+    monkeypatch.setattr(timezone, "now", lambda: later)
     (ask,) = shop.person("ann", "annotator").next()["asks"]
     assert (ask["question"], ask["proposal"]) == ("coating", None)
 
