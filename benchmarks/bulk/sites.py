@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from subprocess import PIPE, check_output
+from subprocess import check_output
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -54,11 +54,10 @@ class Site:
     def upload(self, token: str, photos: Sequence[Path], patients: Path) -> Cost:
         """Batch after batch, each with the whole patient table. The cost is the server's."""
         address = f"http://127.0.0.1:{(port := free_port())}"
-        command = [sys.executable, "-m", "server.cli.web", "127.0.0.1", port, 1]
+        command = [sys.executable, "-m", "server.cli", "serve", "--no-workers", "--port", port]
         headers = {"Authorization": f"Bearer {token}"}
         with (
-            # The server ends when its standard input does.
-            running(command, self.folder / "web.log", env=self.environment, stdin=PIPE) as server,
+            running(command, self.folder / "web.log", env=self.environment) as server,
             httpx.Client(base_url=address, headers=headers, timeout=600, trust_env=False) as client,
         ):
             server.wait_until(lambda: client.get("/api/studies"), httpx.TransportError)

@@ -62,7 +62,8 @@ def squared_distances(a: Floats, b: Floats) -> Floats:
 
 
 def _kernel(a: Floats, b: Floats) -> Floats:
-    return np.exp(-GAMMA * squared_distances(a.astype(np.float64), b.astype(np.float64)))
+    distances = squared_distances(a.astype(np.float64), b.astype(np.float64))
+    return np.asarray(np.exp(-GAMMA * distances))
 
 
 def _groups(patients: Sequence[str]) -> list[NDArray[np.intp]]:

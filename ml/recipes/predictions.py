@@ -39,7 +39,7 @@ class Classes:
         probabilities = dict.fromkeys(target.options, 0.0)
         probabilities.update(zip(self.options, beliefs.tolist(), strict=True))
         confidence = trust * float(beliefs[best])
-        return Prediction(Choice(self.options[best]), confidence, (), probabilities)
+        return Prediction(Choice(self.options[int(best)]), confidence, (), probabilities)
 
 
 def mask_prediction(

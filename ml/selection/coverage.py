@@ -47,4 +47,4 @@ class Coverage:
 
 
 def _likeness(a: Floats, b: Floats) -> Floats:
-    return np.exp(-squared_distances(a, b) / REACH)
+    return np.asarray(np.exp(-squared_distances(a, b) / REACH))

@@ -77,8 +77,8 @@ def serve(
     if tls and not certificate:
         certificate, notes = _own_certificate(ip, port)
     with Supervisor() as supervisor:
-        web = ("server.cli.web", ip, port, processes or 0, *(certificate or ()))
-        supervisor.add("web", Child(*web, defaults=KEEPING_MEMORY))
+        arguments = ip, port, processes or 0, *(certificate or ())
+        supervisor.add("web", Child("server.cli.web", *arguments, defaults=KEEPING_MEMORY))
         url = _prepare() or _url("http", local, port)
         if certificate:
             _check_certificate(url, *certificate)

@@ -161,7 +161,8 @@ def _checked_rows(
         .order_by("pk")
         .values_list(
             *("sha256", "pk", "device", "patient"),
-            *("patient__split", "patient__site", "patient__attributes", *final.values()),
+            *("patient__split", "patient__site", "patient__attributes"),
+            *final.values(),
         )
     )
     for sha256, pk, device, patient, split, site, attributes, *ids in found.iterator():

@@ -216,7 +216,8 @@ class History:
         entries: dict[int, list[Entry]] = {photo: [] for photo in photos}
         # A database would move all the masks about to sort them.
         for _, photo, *facts, proposal, accepted, answer in sorted(rows):
-            entries[photo].append(Entry(*facts, bool(proposal), accepted, msgspec.Raw(answer)))
+            facts += bool(proposal), accepted, msgspec.Raw(answer)
+            entries[photo].append(Entry(*facts))
         return entries
 
     def identity(self) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 # What decoding the largest photo that is accepted takes, with room to spare.
 _MEMORY_PER_THREAD = 2 * 2**30
@@ -24,7 +25,8 @@ def work_ahead(
     """
     threads = max(1, min(os.cpu_count() or 1, psutil.virtual_memory().total // _MEMORY_PER_THREAD))
     started: deque[tuple[Item, Future[Done]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    # After each product of matrices, BLAS's own threads spin on the cores that these need.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         for item in items:
             started.append((item, pool.submit(work, item)))
             if len(started) > threads:

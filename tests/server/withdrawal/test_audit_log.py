@@ -1,13 +1,12 @@
 """The log says who viewed, changed or exported what, by id, and keeps readers blind."""
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from server.audit.models import Event, Mention
 from server.patients.patients import set_attributes
 from tests.server.clinic import choice
+from tests.server.queries import statements
 
 
 def entries(lead, **search):
@@ -52,10 +51,10 @@ def test_fetching_an_assigned_picture_and_renewing_its_lease_write_nothing(shop)
     shop.unlabeled()
     reader = shop.person("ann", "physician")
     held = reader.next()
-    with CaptureQueriesContext(connection) as queries:
+    with statements() as found:
         reader.get(f"assignments/{held['id']}/picture")
         reader.next()
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert {sql.split()[0] for sql in found} == {"SELECT"}
 
 
 def test_a_change_whose_handler_audits_nothing_is_on_record_all_the_same(shop, monkeypatch):
