@@ -71,6 +71,9 @@ class Scene:
         self._client.cookies.clear()
         if response.streaming:
             next(iter(response.streaming_content), None)
+            # Left to the garbage collector, it would set context variables while another is being
+            # set, which crashes Python 3.11.
+            response.close()
         elif response.status_code >= 300:
             raise Refused(f"{response.status_code} {response.content.decode()}")
         return (

@@ -55,7 +55,7 @@ def _block(study: int) -> QuerySet[SplitBlock]:
 
 
 def nearest_to_train(splits: Iterable[str]) -> Split:
-    return Split(min(splits, key=list(Split).index))
+    return min(map(Split, splits), key=list(Split).index)
 
 
 def move_toward_train(patient: Patient, split: Split, by: User | None) -> Move | None:

@@ -109,7 +109,7 @@ def _said(
         "standard": standard,
         "standard_option": standard_option,
     }
-    flags = {
+    flags: dict[str, Any] = {
         "cannot_assess": Q(cannot_assess=True),
         "imported": Q(imported=True),
         "aided": Q(proposal__isnull=False),
