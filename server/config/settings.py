@@ -85,7 +85,7 @@ else:
     database["CONN_HEALTH_CHECKS"] = True
     # By default, a database that is gone holds each request up for minutes.
     database["OPTIONS"] = {
-        # One for each thread of a web process, so that waiting for one means an outage.
+        # Enough for all threads of a web process, so that waiting for one means an outage.
         "pool": {
             "min_size": 1,
             "max_size": 33,
