@@ -84,8 +84,15 @@ class Room:
     def on_screen(self, matches):
         """Left, top, right and bottom of the stage's pixels of some color, in a screenshot.
 
-        So tests aim at what a person would see, and share no arithmetic with the editor.
+        So tests aim at what a person would see, and share no arithmetic with the editor. It looks
+        until it sees the same twice, since on a slow machine the page may still be settling.
         """
+        seen = self._look(matches)
+        while (again := self._look(matches)) != seen:
+            seen = again
+        return seen
+
+    def _look(self, matches):
         x, y, width, height = map(int, self.photo.bounding_box().values())
         # Short of the panels around the stage, and of the zoom buttons along its bottom.
         clip = {"x": x + 4, "y": y + 4, "width": width - 8, "height": height - 60}
