@@ -76,6 +76,11 @@ class CannotAssess:
 Answer = Mask | Boxes | Choice | CannotAssess
 
 
+def chosen(answer: Answer | None) -> str:
+    """A choice's option. Empty for any other answer."""
+    return answer.option if isinstance(answer, Choice) else ""
+
+
 def to_json(answer: Answer) -> dict[str, Any]:
     match answer:
         case Mask(width, height, runs):

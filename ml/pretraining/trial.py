@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ml.answers import Choice, Kind
+from ml.answers import Kind, chosen
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import Dataset
 from ml.dataset.samples import Example, count_patients
@@ -69,7 +69,7 @@ def _by_probe(task: Task, backbone: Path) -> Comparison:
 def _sample(examples: Sequence[Example]) -> list[Example]:
     by_option: dict[str, list[Example]] = defaultdict(list)
     for example in examples:
-        by_option[example.label.option if isinstance(example.label, Choice) else ""].append(example)
+        by_option[chosen(example.label)].append(example)
     return [each for group in by_option.values() for each in _thinned(group, MOST_TO_LEARN_FROM)]
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ml.answers import Choice, Kind
+from ml.answers import Kind, chosen
 from ml.dataset.manifest import Split, Target
 from ml.dataset.read import MOST_ATTRIBUTE_VALUES, Dataset
 from ml.dataset.samples import Example
@@ -110,11 +110,7 @@ def _rows(dataset: Dataset, binding: Binding, examples: Mapping[str, Example]) -
     for split in Split:
         for sample in dataset.samples(split):
             labels = {key: label_of(sample.photo) for key, label_of in lookups.items()}
-            answers = {
-                key: label.option if isinstance(label, Choice) else ""
-                for key, label in labels.items()
-                if label is not None
-            }
+            answers = {key: chosen(label) for key, label in labels.items() if label is not None}
             example = examples.get(sample.photo)
             mask = example.sample.within if example else None
             tiny = mask and mask.area < SMALLEST_MASK

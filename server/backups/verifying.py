@@ -1,6 +1,5 @@
 """Checking that the database and the store agree, with each other and with themselves."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from django.db import connection
@@ -55,13 +54,10 @@ def _check_cases(verdict: Verdict, progress: Progress) -> None:
         with snapshot():
             batch = list(cases.filter(pk__gt=last).order_by("pk")[:BATCH])
             ids = [case.pk for case in batch]
-            readings = defaultdict(list)
-            for reading in round_readings(ids):
-                readings[reading.seat.case_id].append(reading)
-            gaps = list(_gaps(ids))
+            readings, gaps = round_readings(batch), list(_gaps(ids))
         if not batch:
             return
-        for finding in (*gaps, *(_difference(case, readings[case.pk]) for case in batch)):
+        for finding in (*gaps, *map(_difference, batch, readings)):
             if finding:
                 verdict.add(finding)
         last = ids[-1]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
@@ -141,17 +142,17 @@ class _Labeling:
 
     def take(self, claims: list[Claim]) -> None:
         labels = self._by_case(claims)
-        answering = work_ahead(_answer, labels)
-        for done in range(0, len(labels), LABELS_AT_ONCE):
-            step = Message("Label {number} of {count}", number=done + 1, count=len(labels))
-            self.importer.progress.advance(done / len(labels), step)
-            answered = []
-            for label, answer in islice(answering, LABELS_AT_ONCE):
-                try:
-                    answered.append((label, answer.result()))
-                except Refusal as refusal:
-                    self._record(label.claims, Verdict.REFUSED, refusal.message)
-            self._store_all(answered)
+        with closing(work_ahead(_answer, labels)) as answering:
+            for done in range(0, len(labels), LABELS_AT_ONCE):
+                step = Message("Label {number} of {count}", number=done + 1, count=len(labels))
+                self.importer.progress.advance(done / len(labels), step)
+                answered = []
+                for label, answer in islice(answering, LABELS_AT_ONCE):
+                    try:
+                        answered.append((label, answer.result()))
+                    except Refusal as refusal:
+                        self._record(label.claims, Verdict.REFUSED, refusal.message)
+                self._store_all(answered)
 
     def _by_case(self, claims: list[Claim]) -> list[_Label]:
         """By photo, so that a case's readings mostly go in together and are fused once."""

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 
 from ml import answers
 from ml.agreement.consensus import MAX_SEATS, decide
-from ml.answers import Answer, Boxes, CannotAssess, Choice, Mask
+from ml.answers import Answer, Boxes, CannotAssess, Mask
 from ml.imaging.masks import outline
 from server.config.prepared import prepared
 from server.config.statements import insert, save
@@ -65,9 +65,16 @@ def _ruled(adjudication: Adjudication, voters: list[Reading]) -> Consensus:
     return Consensus(status, answer, 0, voters)
 
 
+def round_readings(cases: Sequence[Case]) -> list[list[Reading]]:
+    """For each case, the latest revision from each reader of its round, hidden checks aside."""
+    by_case = defaultdict(list)
+    for reading in _round_readings([case.pk for case in cases]):
+        by_case[reading.seat.case_id].append(reading)
+    return [by_case[case.pk] for case in cases]
+
+
 @prepared
-def round_readings(case_ids: list[int]) -> QuerySet[Reading]:
-    """The latest revision from each reader of this round, hidden checks aside, oldest first."""
+def _round_readings(case_ids: list[int]) -> QuerySet[Reading]:
     readings = Reading.objects.current().filter(
         seat__case__in=case_ids, seat__round=F("seat__case__round"), seat__kind=Seat.Kind.REGULAR
     )
@@ -75,15 +82,16 @@ def round_readings(case_ids: list[int]) -> QuerySet[Reading]:
 
 
 def consensus_of(case: Case) -> Consensus:
-    return conclude(case.question, round_readings([case.pk]), case.adjudication)
+    ((_, consensus),) = concluded([case])
+    return consensus
 
 
 def concluded(cases: Sequence[Case]) -> list[tuple[Case, Consensus]]:
     """Each case with its consensus, from one query."""
-    readings = defaultdict(list)
-    for reading in round_readings([case.pk for case in cases]):
-        readings[reading.seat.case_id].append(reading)
-    return [(case, conclude(case.question, readings[case.pk], case.adjudication)) for case in cases]
+    return [
+        (case, conclude(case.question, readings, case.adjudication))
+        for case, readings in zip(cases, round_readings(cases), strict=True)
+    ]
 
 
 def settle(*cases: Case) -> None:
@@ -122,8 +130,8 @@ def _label(case: Case, consensus: Consensus, old: Label | None) -> Label | None:
     stored = answers.to_json(answer)
     if old and old.answer == stored:
         return old
-    choice = answer.option if isinstance(answer, Choice) else ""
-    return Label(case_id=case.pk, answer=stored, choice=choice, sketch=_sketch(answer))
+    choice, sketch = answers.chosen(answer), _sketch(answer)
+    return Label(case_id=case.pk, answer=stored, choice=choice, sketch=sketch)
 
 
 def _sketch(answer: Answer) -> Sequence[Sequence[tuple[float, float]]]:

@@ -5,8 +5,8 @@ import random
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from server.audit.models import audit
 from server.labeling import seats
+from server.labeling.assigning import assign
 from server.labeling.eligibility import Desk, Eligibility, prepared_for_readers
 from server.labeling.models import Assignment, Case, CaseQuerySet, Seat
 from server.studies.models import Question
@@ -66,12 +66,7 @@ def _lease(desk: Desk, question: Question, kind: Seat.Kind, drawn: int) -> Assig
     case = Case.objects.locked().get(pk=drawn)
     if not _candidates(desk, kind, question.pk).filter(pk=drawn).exists():
         return None
-    assignment = Assignment.objects.create(
-        study_id=case.study_id,
-        reader_id=desk.reader,
-        photo_id=case.photo_id,
-        bounded_by_id=desk.bound(question),
-    )
+    assignment = assign(desk, case.photo_id, desk.bound(question))
     assignment.seats.create(
         case=case,
         round=case.round,
@@ -80,5 +75,4 @@ def _lease(desk: Desk, question: Question, kind: Seat.Kind, drawn: int) -> Assig
         capacity=question.seats,
         lease_until=desk.now + seats.LEASE,
     )
-    audit(case.study_id, desk.member.user, "photo.view", photo=case.photo_id)
     return assignment

@@ -7,10 +7,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from server.audit.models import audit
 from server.config.prepared import prepared
 from server.config.statements import insert
 from server.labeling import seats
+from server.labeling.assigning import assign
 from server.labeling.consensus import URGENT
 from server.labeling.eligibility import Desk, Eligibility, prepared_for_readers
 from server.labeling.hidden_checks import offer_hidden_check
@@ -112,9 +112,7 @@ def _lease(desk: Desk, first: Case, question: Question) -> Assignment | None:
         return None
     present = _present(desk, cases)
     lost = {seat.case_id: seat for seat in present if seat.reader_id == desk.reader}
-    assignment = _assignment(desk, first.photo_id, bound, list(lost.values()))
-    # In this transaction it costs no commit, and the request for the picture has nothing to write.
-    audit(desk.remit.study, desk.member.user, "photo.view", photo=first.photo_id)
+    assignment = assign(desk, first.photo_id, bound, list(lost.values()))
     proposed = [case.pk for case in cases if case.proposal_id]
     proposals = dict(_proposals_to_show(proposed))
     new = []
@@ -163,19 +161,6 @@ def _seats_at(cases: list[int]) -> QuerySet[Seat]:
 @prepared
 def _proposals_to_show(cases: list[int]) -> QuerySet[Case, tuple[int, int | None]]:
     return _with_proposal_to_show().filter(pk__in=cases).values_list("pk", "proposal")
-
-
-def _assignment(desk: Desk, photo_id: int, bound: int | None, lost: list[Seat]) -> Assignment:
-    """Seats that were lost come back in their old assignment, for which a draft may be waiting."""
-    if lost:
-        unanswered = Assignment.objects.filter(seats__in=lost, submitted_at=None, bounded_by=bound)
-        if old := unanswered.first():
-            return old
-    assignment = Assignment(
-        study_id=desk.remit.study, reader_id=desk.reader, photo_id=photo_id, bounded_by_id=bound
-    )
-    insert(assignment)
-    return assignment
 
 
 def _take(seat: Seat, case: Case, question: Question, present: list[Seat]) -> None:

@@ -8,7 +8,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from ml import answers
-from ml.answers import Answer, CannotAssess, Choice
+from ml.answers import Answer, CannotAssess
 from ml.messages import Refusal, titled
 from server.audit.models import audit
 from server.config.prepared import Update, prepared, prepared_update
@@ -108,7 +108,7 @@ def _next_reading(
         seat=seat,
         revision=seat.revision,
         answer=answers.to_json(answer),
-        choice=answer.option if isinstance(answer, Choice) else "",
+        choice=answers.chosen(answer),
         cannot_assess=isinstance(answer, CannotAssess),
         seconds=seconds,
         imported=imported,

@@ -100,7 +100,8 @@ def read(files: list[Source], wanted: Wanted) -> Claims:
 
 def _claims(file: str, document: Document, wanted: Wanted) -> Claims:
     keys = {one.question for photo in document.photos for one in photo.labels + photo.readings}
-    questions = {key: wanted.named(key, *Kind) for key in sorted(keys) if wanted.renamed(key)}
+    kept = [key for key in sorted(keys) if wanted.renamed(key) or not key]
+    questions = {key: wanted.named(key, *Kind) for key in kept}
     for key in (key for key, question in questions.items() if not (question or wanted.only)):
         cause = Message(
             'The study has no question "{key}". Say which it is, as in "{key}=QUESTION".',
