@@ -11,6 +11,7 @@ from ml.dataset.manifest import Split
 from ml.dataset.samples import count_patients
 from ml.evaluation.arms import Arm
 from ml.messages import Message
+from ml.phrases import paragraph
 from ml.protocols import population
 from ml.protocols.enrollment import patients_among
 from ml.protocols.outcome import Outcome
@@ -34,7 +35,7 @@ def compose(outcome: Outcome) -> Report:
         *outcome.findings.sections,
         *([_worst_cases(outcome, winner), population.subgroups(outcome, winner)] if winner else []),
         *([_published(outcome)] if outcome.findings.published else []),
-        Section(Message("Methods"), [_paragraph(list(_methods(outcome)))]),
+        Section(Message("Methods"), [paragraph(_methods(outcome))]),
         Section(Message("Trace"), [_trace(outcome)]),
     ]
     return Report(title, sections, list(_lead(outcome)))
@@ -52,7 +53,7 @@ def files(outcome: Outcome, written: Edition) -> Iterator[tuple[str, bytes]]:
     """All that lies beside report.html and says nothing of any one patient, by path."""
     summary = json.dumps(outcome.summary(written.say), indent=2, ensure_ascii=False)
     yield "report.json", summary.encode()
-    yield "methods.txt", written.say(_paragraph(list(_methods(outcome)))).encode()
+    yield "methods.txt", written.say(paragraph(_methods(outcome))).encode()
     yield from written.files()
 
 
@@ -72,7 +73,7 @@ def _lead(outcome: Outcome) -> Iterator[Text]:
         )
         for each in request.protocol.roles
     ]
-    yield _paragraph([Message("The study is {study}.", study=cohort.manifest.study), *roles])
+    yield paragraph([Message("The study is {study}.", study=cohort.manifest.study), *roles])
     if cohort.binding.by_order:
         yield Message("The paper's classes went to the options by their order. Check that it fits.")
     yield from outcome.run.enrollment.notes
@@ -83,7 +84,7 @@ def _result(outcome: Outcome) -> Iterator[Part]:
     ranked_by = metric_name(metric, outcome.cohort.target.key, names)
     winner, final = outcome.winner, outcome.final
     if winner and metric in winner.metrics:
-        yield _paragraph(list(_verdict(outcome, winner, ranked_by)))
+        yield paragraph(_verdict(outcome, winner, ranked_by))
     caption = Message(
         "Scores on the {count} patients that the folds held out, with 95% intervals.",
         count=count_patients(outcome.arms[0].examples),
@@ -266,8 +267,3 @@ def _trace(outcome: Outcome) -> Table:
         [Message("Versions"), ", ".join(spent.versions)],
     ]
     return Table([Message("Setting"), Message("Value")], rows, key="trace")
-
-
-def _paragraph(sentences: list[Message]) -> Message:
-    first, *rest = sentences
-    return Message("{first} {rest}", first=first, rest=_paragraph(rest)) if rest else first

@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ml.messages import Message
+from ml.phrases import listed
 from server.accounts.models import User
 from server.audit.models import Thing, audit, audited
 from server.audit.views import audit_view
@@ -24,6 +25,15 @@ from server.datasets.provenance import names_of
 from server.studies.models import READERS, Member, Question, Role, Study
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
+
+_ROLE_NAMES = {
+    Role.LEAD: Message("lead"),
+    Role.ADJUDICATOR: Message("adjudicator"),
+    Role.COORDINATOR: Message("coordinator"),
+    Role.PHYSICIAN: Message("physician"),
+    Role.ANNOTATOR: Message("annotator"),
+    Role.RESEARCHER: Message("researcher"),
+}
 
 
 class KeyConverter(converters.StringConverter):
@@ -100,7 +110,8 @@ class StudyView(View):
             raise exceptions.MethodNotAllowed(str(request.method))
         roles = handler.roles  # type: ignore[union-attr]
         if not self.member.holds(roles):
-            needs = Message("This needs one of these roles: {roles}.", roles=", ".join(roles))
+            names = listed(_ROLE_NAMES[role] for role in roles)
+            needs = Message("This needs one of these roles: {roles}.", roles=names)
             raise exceptions.PermissionDenied(say(needs))
 
     def finalize_response(

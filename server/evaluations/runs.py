@@ -1,13 +1,12 @@
 """Starting, repeating, resuming and canceling a run."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from functools import reduce
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from ml.messages import Message, Refusal
+from ml.phrases import paragraph
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.contents import check_whole
@@ -34,7 +33,7 @@ def start(study: Study, order: Order, viewer: Member | None) -> Run:
     found = prospect(study, order, offer(study, order, viewer), viewer)
     if problems := found.enrollment.problems:
         raise Refusal(
-            "{protocol} cannot run. {why}", protocol=order.protocol, why=_joined(problems)
+            "{protocol} cannot run. {why}", protocol=order.protocol, why=paragraph(problems)
         )
     keys = found.binding.keys
     if dataset := order.dataset:
@@ -152,10 +151,4 @@ def _enqueue(run: Run, by: User | None) -> Job:
     params, heavy = {"run": run.pk}, run.outline.deep
     return queueing.enqueue(
         run.study, EVALUATE, params, queue=Queue.TRAIN, title=title, by=by, heavy=heavy
-    )
-
-
-def _joined(sentences: Sequence[Message]) -> Message:
-    return reduce(
-        lambda first, second: Message("{first} {second}", first=first, second=second), sentences
     )

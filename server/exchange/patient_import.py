@@ -14,7 +14,7 @@ from server.exchange.patient_table import Facts, PatientTable
 from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source
 from server.patients.consent import record_consent
-from server.patients.models import Patient
+from server.patients.models import Patient, name_purposes
 from server.patients.patients import enroll, find_patient, is_external, set_attributes, set_site
 from server.studies.studies import define_attribute
 
@@ -120,7 +120,7 @@ def consent_note(patient: Patient, facts: Facts) -> Message | None:
     return Message(
         "The consent that holds today is: {purposes}. An import neither withdraws consent nor "
         "restores it after a withdrawal or expiry; record that on the patient's page.",
-        purposes=", ".join(patient.purposes) or "-",
+        purposes=name_purposes(patient.purposes),
     )
 
 

@@ -18,7 +18,7 @@ from ml.messages import Message, Refusal
 from server.accounts.models import User
 from server.audit.models import audit
 from server.datasets.moves import moved_items
-from server.patients.models import Consent, Patient, Purpose
+from server.patients.models import Consent, Patient, Purpose, name_purposes
 from server.patients.splits import Move, move_toward_train
 from server.photos.flags import decide, keep_twins_together
 from server.photos.models import Choice, Merger, Photo
@@ -53,14 +53,14 @@ class Effects:
             lines.append(
                 Message(
                     "Consent that only one of the two gave does not hold afterward: {purposes}.",
-                    purposes=", ".join(self.consent_lost),
+                    purposes=name_purposes(self.consent_lost),
                 )
             )
         if self.consent_gained:
             lines.append(
                 Message(
                     "The photo comes under its new patient's consent, which adds: {purposes}.",
-                    purposes=", ".join(self.consent_gained),
+                    purposes=name_purposes(self.consent_gained),
                 )
             )
         if self.marked_models:
@@ -110,7 +110,7 @@ def give_photo(photo: Photo, to: Patient, by: User | None, *, preview: bool = Fa
             raise Refusal(
                 "The photo's patient withdrew consent ({purposes}), which this would undo for the "
                 "photo. If the two are one person, merge them.",
-                purposes=", ".join(withdrawn),
+                purposes=name_purposes(withdrawn),
             )
         Photo.objects.filter(pk=photo.pk).update(patient=to)
         audit(photo.study_id, by, "photo.move", photo=photo.pk, patient=to.pk, source=former.pk)

@@ -1,7 +1,11 @@
+from collections.abc import Iterable
+
 from django.db import models
 from django.utils import timezone
 
 from ml.dataset.manifest import Split
+from ml.messages import Message
+from ml.phrases import listed
 from server.accounts.models import User
 from server.config.records import Record
 from server.studies.models import Study
@@ -11,6 +15,12 @@ class Purpose(models.TextChoices):
     LABEL = "label"
     TRAIN = "train"
     SHARE = "share"
+
+
+def name_purposes(purposes: Iterable[str]) -> Message | str:
+    """In English, each is called by its key."""
+    names = {name.template: name for name in (Message("label"), Message("train"), Message("share"))}
+    return listed(names[purpose] for purpose in purposes)
 
 
 SPLITS = [(split.value, split.title()) for split in Split]

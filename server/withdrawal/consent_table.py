@@ -16,7 +16,7 @@ from server.exchange.results import Verdict
 from server.exchange.sources import Source, read_named
 from server.exchange.tables import Row, Table, read_grids, with_rows
 from server.patients.consent import Statement, record_consent
-from server.patients.models import Patient, Purpose
+from server.patients.models import Patient, Purpose, name_purposes
 from server.withdrawal.withdrawing import patient_named
 
 # In a table that is about nothing else, a column need not say "consent".
@@ -165,7 +165,7 @@ def _check_nothing_is_taken_back(
                     raise Refusal(
                         'The table says no to "{purpose}", which the patient has consented to. A '
                         "table withdraws nothing: do that on the patient's page.",
-                        purpose=purpose.value,
+                        purpose=name_purposes([purpose]),
                     )
 
 
@@ -176,6 +176,6 @@ def _remark(patient: Patient, statement: Statement | None) -> Message | None:
         return Message(
             "It does not hold today for {purposes}: it has run out, or was withdrawn. After a "
             "withdrawal, record a new consent on the patient's page.",
-            purposes=", ".join(void),
+            purposes=name_purposes(void),
         )
     return None

@@ -75,3 +75,10 @@ def test_the_server_answers_in_the_browsers_language(clinic, language):
     refusal = reader.answer(reader.next(), status=400, color=choice("green"))
     assert refusal["detail"] == "color：“green”不是它的选项。可选：pale, red, purple。"
     assert reader.post("queue", {"count": "x"}, status=400)["detail"].endswith("整数值。")
+
+
+def test_roles_are_named_in_the_browsers_language(clinic):
+    lead = clinic.person("ann", "lead")
+    assert lead.post("queue", status=403)["detail"].endswith("physician, annotator.")
+    lead.client.credentials(HTTP_ACCEPT_LANGUAGE="zh")
+    assert "医师、标注员" in lead.post("queue", status=403)["detail"]

@@ -83,6 +83,7 @@ def test_only_a_readers_latest_answer_comes_back(clinic, corrected, tmp_path):
     ("question", "answer", "cause"),
     [
         ("shape", choice("red"), 'no question "shape"'),
+        ("", choice("red"), 'no question ""'),
         ("color", {}, "neither a mask"),
         ("color", choice("green"), "green"),
         ("tongue", {"mask": {"width": 64, "height": 48, "runs": []}}, "must add up"),
