@@ -1,4 +1,4 @@
-"""A throw-away PostgreSQL cluster on loopback, for the tests."""
+"""A throw-away PostgreSQL cluster on loopback, for tests and benchmarks."""
 
 import os
 import secrets
@@ -36,14 +36,14 @@ def initialize(programs: Path, data: Path, password: str) -> None:
 
 
 @contextmanager
-def cluster(programs: Path) -> Iterator[str]:
-    """Start a cluster, yield its URL, and remove it afterward."""
+def cluster(programs: Path, *, durable: bool = False) -> Iterator[str]:
+    """Start a cluster, yield its URL, and remove it afterward. A durable one waits for the disk."""
     password = secrets.token_hex(16)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = listener.getsockname()[1]
     with tempfile.TemporaryDirectory(prefix="glossa-postgres-") as folder:
         initialize(programs, data := Path(folder), password)
-        options = f"-h 127.0.0.1 -p {port} -c unix_socket_directories= -c fsync=off"
+        options = f"-h 127.0.0.1 -p {port} -c unix_socket_directories= -c fsync={durable}"
         _run(programs / "pg_ctl", data, "start", "--log=log", "-o", options)
         try:
             yield f"postgres://glossa:{password}@127.0.0.1:{port}/postgres"

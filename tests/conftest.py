@@ -9,30 +9,19 @@ import pytest
 from django.conf import settings
 
 from server.config.bootstrap import loading, start_django
+from tests.installs import enter_install
 from tests.seaweed import s3, seaweed  # noqa: F401
 
 DATA = Path(tempfile.mkdtemp(prefix="glossa-test-"))
-OF_AN_INSTALL = (
-    "URL",
-    "JOB_LEASE",
-    "JOB_SILENCE_MINUTES",
-    "STORAGE_URL",
-    "LOG_LEVEL",
-    "METRICS_TOKEN",
-)
 
-for name in ("DJANGO_SETTINGS_MODULE", "REDIS_URL", *(f"GLOSSA_{each}" for each in OF_AN_INSTALL)):
-    os.environ.pop(name, None)
+enter_install(DATA, os.environ.get("GLOSSA_TEST_DATABASE_URL"))
+os.environ.pop("DJANGO_SETTINGS_MODULE", None)
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
-os.environ["GLOSSA_DATA"] = str(DATA)
 os.environ["GLOSSA_TIME_ZONE"] = "UTC"
 # Tests run side by side, where a tiny network's threads only wait for each other.
 os.environ["OMP_NUM_THREADS"] = "1"
 # Tests start hundreds of processes, each of which would compile the source again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-os.environ.pop("DATABASE_URL", None)
-if url := os.environ.get("GLOSSA_TEST_DATABASE_URL"):
-    os.environ["DATABASE_URL"] = url
 start_django()
 # In a parallel run, pytest-django has by now read the settings that all of its processes inherit.
 settings.DATA_DIR, settings.MEDIA_ROOT = DATA, DATA / "files"

@@ -10,12 +10,11 @@ import argparse
 import sys
 import tempfile
 import traceback
-from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.bulk.parts import PARTS, Bench
 from benchmarks.bulk.table import Table
-from scripts import postgres
+from benchmarks.installs import OWN_CLUSTER, database
 
 
 def main() -> int:
@@ -23,13 +22,10 @@ def main() -> int:
     parser.add_argument("--source", type=Path, metavar="SET")
     parser.add_argument("--photos", type=int, default=1000, help="a multiple of 200")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--postgres", nargs="?", const="", metavar="URL", help="else SQLite")
+    parser.add_argument("--postgres", nargs="?", const=OWN_CLUSTER, metavar="URL", help="or SQLite")
     given = parser.parse_args()
     table, failed = Table(), []
-    with ExitStack() as stack:
-        server = given.postgres
-        if server == "":
-            server = stack.enter_context(postgres.cluster(postgres.find_programs()))
+    with database(given.postgres) as server:
         for name in given.only:
             with tempfile.TemporaryDirectory(prefix="glossa-bulk-") as folder:
                 try:

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageChops
 
-from benchmarks.scale.photos import Size, Specimen
+from benchmarks.scale.photos import Size, Specimen, photo_file
 from ml.dataset.tables import encode_table
-from ml.imaging.encode import encode_jpeg
 from ml.imaging.masks import encode_mask
 
 
@@ -22,8 +22,8 @@ def write_photos(folder: Path, block: Sequence[Specimen], count: int, size: Size
     def write(number: int) -> None:
         picture = Image.open(io.BytesIO(block[number % len(block)].content))
         offsets = map(random.Random(number).randrange, picture.size)
-        rolled = ImageChops.offset(picture, *offsets).resize(size)
-        (folder / f"{number}.jpg").write_bytes(encode_jpeg(rolled))
+        rolled = np.asarray(ImageChops.offset(picture, *offsets))
+        (folder / f"{number}.jpg").write_bytes(photo_file(rolled, size))
 
     folder.mkdir()
     with ThreadPoolExecutor() as pool:

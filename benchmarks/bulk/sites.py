@@ -1,7 +1,6 @@
 """An empty installation, and work in it."""
 
 import json
-import os
 import shutil
 import sys
 import time
@@ -20,11 +19,11 @@ import psycopg
 from benchmarks.bulk.table import Cost
 from benchmarks.bulk.tasks import STUDY
 from benchmarks.peer.processes import running
+from tests.installs import environment_of
 from tests.processes import free_port
 
 # As the browser sends them.
 FILES_A_BATCH = 20
-_ELSEWHERE = ("DATABASE_URL", "REDIS_URL", "GLOSSA_STORAGE_URL", "GLOSSA_URL")
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,8 +76,7 @@ def new_site(parent: Path, postgres: str | None) -> Iterator[Site]:
     """On SQLite, or in a new database of the server at `postgres`."""
     name = f"bulk_{uuid.uuid4().hex}"
     (folder := parent / name).mkdir()
-    environment = {key: value for key, value in os.environ.items() if key not in _ELSEWHERE}
-    environment["GLOSSA_DATA"] = str(folder / "data")
+    environment = environment_of(folder / "data")
     if postgres:
         _execute(postgres, f"CREATE DATABASE {name}")
         environment["DATABASE_URL"] = urlsplit(postgres)._replace(path=f"/{name}").geturl()

@@ -8,17 +8,14 @@ The training part needs the default recipe's pretrained weights.
 import argparse
 import shutil
 import tempfile
-import traceback
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
 from benchmarks.commands.install import Install
 from benchmarks.commands.targets import reading_while_training, starting
 from benchmarks.commands.tour import tour
-from benchmarks.peer.client import Failure
 
 PARTS = ("start", "training", "tour")
 SHARE_READ = 0.3
@@ -54,33 +51,22 @@ def measure(folder: Path, given: argparse.Namespace) -> None:
         ("start", lambda: starting(seeded(given.small), given.times)),
         ("training", lambda: reading_while_training(copy_of_small(), given.seconds)),
     ):
-        with surviving():
-            for row in rows() if part in given.parts else ():
-                print(*row.cells, flush=True)
-                targets.append(row.cells)
+        for row in rows() if part in given.parts else ():
+            print(*row.cells, flush=True)
+            targets.append(row.cells)
 
     sizes = [size for size in (given.small, given.large) if size and "tour" in given.parts]
     waits = defaultdict(list)
     for size in sizes:
-        with surviving():
-            for command, cost in tour(seeded(size), given.only):
-                print(f"{size:,} photos: {command}: {cost}", flush=True)
-                waits[command].append("failed" if isinstance(cost, Failure) else str(cost))
+        for command, cost in tour(seeded(size), given.only):
+            print(f"{size:,} photos: {command}: {cost}", flush=True)
+            waits[command].append(str(cost))
 
     print_table(["Measure", "Figures", "Result", "Target", ""], targets)
     print_table(
         ["Command: wall time (processor time)", *(f"{size:,} photos" for size in sizes)],
         [[command, *costs] for command, costs in waits.items()],
     )
-
-
-@contextmanager
-def surviving() -> Iterator[None]:
-    """A part that fails does not lose the others."""
-    try:
-        yield
-    except Exception:  # noqa: BLE001
-        traceback.print_exc()
 
 
 def print_table(head: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from benchmarks.commands.install import GLOSSA, STUDY, Install
 from benchmarks.peer.client import Client, Failure
+from benchmarks.peer.processes import Tree
 from benchmarks.scale.photos import READERS, block_photos
 from tests.processes import free_port
 
@@ -25,6 +26,7 @@ NO_SETTINGS = (
 SECONDS_BETWEEN_READINGS = 0.06
 IDLE_READINGS = 120
 WARM_UP = 15
+SECONDS_OF_REST, IDLE_SHARE = 10, 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,7 @@ def reading_while_training(install: Install, seconds: float) -> Iterator[Row]:
     with install.running("serve", "--port", port) as server:
         server.wait_until(lambda: _assert_all_is_up(port), ConnectionError, Failure)
         read = _readers(install, port)
+        _wait_until_idle(server)
         idle = [read() for _ in range(WARM_UP + IDLE_READINGS)][WARM_UP:]
         retrain = ("retrain", STUDY, "tongue", "--budget", "quick")
         with install.running(*retrain, stop=signal.SIGINT) as command:
@@ -77,6 +80,8 @@ def reading_while_training(install: Install, seconds: float) -> Iterator[Row]:
             if command.root.poll():
                 raise Failure(f"The retrain failed: {(install.folder / 'log').read_text()[-2000:]}")
             done = install.value("SELECT max(progress) FROM jobs_job WHERE kind = 'train'")
+    if not done:
+        raise Failure("The model had not begun to train.")
     slow, usual = np.percentile(busy, 95), np.percentile(idle, 95)
     figures = (
         f"{slow:.1f} ms, {usual:.1f} ms (medians {median(busy):.1f} and {median(idle):.1f}, "
@@ -84,6 +89,14 @@ def reading_while_training(install: Install, seconds: float) -> Iterator[Row]:
     )
     measure = "Submit and next while a model trains, against idle: 95th percentile"
     yield Row(measure, figures, slow / usual, 2)
+
+
+def _wait_until_idle(server: Tree) -> None:
+    """A worker that has just started compares the study's drawings."""
+    before = 0.0
+    while (used := server.cpu_seconds()) - before > IDLE_SHARE * SECONDS_OF_REST:
+        before = used
+        sleep(SECONDS_OF_REST)
 
 
 def _assert_all_is_up(port: int) -> None:

@@ -1,4 +1,4 @@
-"""Every command that ends by itself, in an order in which each finds what it needs."""
+"""The commands that need no trained model, in an order in which each finds what it needs."""
 
 import shlex
 import signal
@@ -7,7 +7,8 @@ from pathlib import Path
 
 from benchmarks.commands.install import GLOSSA, STUDY, Cost, Install, Stopwatch
 from benchmarks.peer.client import Failure, expect
-from benchmarks.scale.photos import block_photos
+from benchmarks.scale.photos import SMALL, block_photos, photo_file
+from ml.imaging.decode import decode_photo
 
 PASSWORD = b"plum blossom ledger\n"
 COMMANDS = """
@@ -22,9 +23,9 @@ user reset Lin
 user token Lin
 user tokens Lin
 user revoke Lin
-import photos other {here}/photos --consent label,train,share --consent-ref form
-import patients other {here}/patients.csv
-import labels other {here}/labels.csv --final
+import photos {study} {here}/photos --consent label,train,share --consent-ref form
+import patients {study} {here}/patients.csv
+import labels {study} {here}/labels.csv --final
 agreement {study} color
 agreement {study} tongue
 flags {study}
@@ -39,7 +40,7 @@ consent show {study} {patient}
 consent give {study} {patient} --purposes share --reference form
 consent erasures {study}
 patient correct {study} {patient} --code corrected
-patient merge other P1 P2 --yes
+patient merge {study} P1 P2 --yes
 withdraw {study} corrected --purpose share --yes
 withdraw {study} corrected --erase --yes
 audit {study}
@@ -57,7 +58,7 @@ evaluate {study} segmentation --budget quick --out {here}/report
 """
 
 
-def tour(install: Install, only: str) -> Iterator[tuple[str, Cost | Failure]]:
+def tour(install: Install, only: str) -> Iterator[tuple[str, Cost]]:
     _write_inputs(install.folder)
     names = {
         "study": STUDY,
@@ -72,10 +73,7 @@ def tour(install: Install, only: str) -> Iterator[tuple[str, Cost | Failure]]:
     ):
         for line in filter(lambda line: only in line, lines.strip().splitlines()):
             shown = line.format(**{key: key.upper() for key in names}).replace("HERE/", "")
-            try:
-                yield f"`{shown}`{remark}", measure(install, shlex.split(line.format(**quoted)))
-            except Failure as failure:
-                yield f"`{shown}`{remark}", failure
+            yield f"`{shown}`{remark}", measure(install, shlex.split(line.format(**quoted)))
 
 
 def _to_its_end(install: Install, arguments: list[str]) -> Cost:
@@ -94,10 +92,15 @@ def _write_inputs(folder: Path) -> None:
     (folder / "photos").mkdir()
     photos = {f"P{number}": photo for number, photo in enumerate(block_photos()[:10])}
     for name, photo in photos.items():
-        (folder / "photos" / f"{name}.jpg").write_bytes(photo.content)
+        (folder / "photos" / f"{name}.jpg").write_bytes(_mirrored(photo.content))
     for table, head, cell in (
         ("patients", "patient,age", 54),
-        ("labels", "photo,body_color", "red"),
+        ("labels", "photo,color", "red"),
     ):
         rows = [head, *(f"{name},{cell}" for name in photos)]
         (folder / f"{table}.csv").write_text("\n".join(rows), encoding="utf-8")
+
+
+def _mirrored(content: bytes) -> bytes:
+    """The study has the photo itself already."""
+    return photo_file(decode_photo(content)[:, ::-1], SMALL)

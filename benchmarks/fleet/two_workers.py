@@ -23,6 +23,7 @@ import click
 
 from ml.dataset.tables import read_table
 from server.config.bootstrap import start_django
+from tests.installs import enter_install
 
 STUDY, TARGET, MASK = "speed", "body_color", "tongue_mask"
 SECONDS_BETWEEN_LOOKS = 0.25
@@ -111,11 +112,10 @@ def time_a_run(folder: Path, workers: int) -> Timing:
 def main(source: Path, repeats: int, photos: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         (files := (folder := Path(name)) / "files").mkdir()
+        enter_install(folder / "server", f"sqlite:///{folder / 'glossa.sqlite3'}")
         os.environ.update(
             BENCHMARK_REPEATS=str(repeats),
-            DATABASE_URL=f"sqlite:///{folder / 'glossa.sqlite3'}",
             DJANGO_SETTINGS_MODULE="benchmarks.fleet.settings",
-            GLOSSA_DATA=str(folder / "server"),
             GLOSSA_LOG_LEVEL="warning",
             GLOSSA_STORAGE_URL=str(files),
             OMP_NUM_THREADS="1",

@@ -5,7 +5,6 @@
 The stored signatures are random mixtures of the folder's, so that they crowd as real ones do.
 """
 
-import os
 import sys
 import tempfile
 import time
@@ -17,6 +16,7 @@ from ml.imaging.decode import decode_photo
 from ml.imaging.likeness import Signature, sign
 from ml.imaging.quality import shrink
 from server.config.bootstrap import prepare_data, start_django
+from tests.installs import enter_install
 
 SIZES = (1000, 10_000, 100_000)
 BATCH = 1000
@@ -56,7 +56,7 @@ if __name__ == "__main__":
     files = sorted(Path(sys.argv[1]).iterdir())
     signed = (sign(shrink(decode_photo(file.read_bytes()))) for file in files)
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["GLOSSA_DATA"] = folder
+        enter_install(folder)
         start_django()
         prepare_data()
         measure([signature for signature in signed if signature])

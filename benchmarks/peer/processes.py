@@ -16,8 +16,9 @@ from typing import Any, TypeVar
 import psutil
 import psycopg
 
+from benchmarks.installs import postgres_programs
 from benchmarks.peer.client import Failure
-from scripts.postgres import USER, find_programs
+from scripts.postgres import USER
 from tests.processes import free_port
 
 MIB = 2**20
@@ -115,10 +116,8 @@ class Cluster:
 
 @contextmanager
 def cluster(folder: Path) -> Iterator[Cluster]:
-    """Unlike the tests' cluster, it is as durable as a real one, and its folder is kept."""
-    programs = find_programs()
-    if programs is None:
-        raise SystemExit("PostgreSQL's server programs are not installed.")
+    """Its folder is kept for the next run."""
+    programs = postgres_programs()
     if not folder.exists():
         folder.mkdir()
         if USER:

@@ -4,16 +4,20 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from benchmarks.scale.photos import DISPUTED_EVERY, LARGE, Opinion, Specimen, block_photos
+from benchmarks.scale.photos import (
+    DISPUTED_EVERY,
+    LARGE,
+    Opinion,
+    Specimen,
+    block_photos,
+    photo_file,
+)
 from ml.imaging.decode import decode_photo
-from ml.imaging.encode import encode_jpeg
 
 READ_SHARE = 0.8
 _LARGE_BLOCK = 8
-_GRAIN = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +57,5 @@ def prepare(source: Path | None, photos: int) -> Samples:
 
 
 def _enlarged(specimen: Specimen) -> Specimen:
-    """With grain: smooth pixels would compress, and decode, far better than a camera's."""
-    pixels = cv2.resize(decode_photo(specimen.content), LARGE, interpolation=cv2.INTER_CUBIC)
-    noise = np.random.default_rng(0).standard_normal((*pixels.shape[:2], 1), np.float32)
-    grainy = (pixels + _GRAIN * noise).clip(0, 255).astype(np.uint8)
-    return Specimen(specimen.name, encode_jpeg(grainy, None, 90), *LARGE, opinions=())
+    content = photo_file(decode_photo(specimen.content), LARGE)
+    return Specimen(specimen.name, content, *LARGE, opinions=())

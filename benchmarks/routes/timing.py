@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
+
+from tests.server.queries import count_queries
 
 MOST_CALLS = 4
 SECONDS_FOR_REPEATS = 0.5
@@ -19,32 +20,30 @@ class Timing:
     first: float = 0
     best: float = 0
     queries: int = 0
+    excuse: str = ""
+    """Why the route is left out on purpose."""
     fault: str = ""
+
+    @property
+    def untimed(self) -> str:
+        return self.excuse or self.fault
 
 
 def measure(name: str, call: Callable[[], object], clock: Callable[[], float]) -> Timing:
     """A change is rolled back, so its time holds no commit. What a GET keeps for later stays."""
     seconds: list[float] = []
-    queries: list[str] = []
     reads = name.startswith("GET ")
-
-    def note(execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        queries.append(sql)
-        return execute(sql, *rest)
-
     while len(seconds) <= reads or (
         len(seconds) < MOST_CALLS and sum(seconds) < SECONDS_FOR_REPEATS
     ):
-        queries.clear()
         try:
-            with nullcontext() if reads else _undone(), connection.execute_wrapper(note):
+            with nullcontext() if reads else _undone():
                 began = clock()
-                call()
+                _, queries = count_queries(call)
                 seconds.append(clock() - began)
         except Exception as error:  # noqa: BLE001 - One route's fault must not lose the others.
             return Timing(name, fault=f"{type(error).__name__}: {error}"[:200])
-    counted = sum("SAVEPOINT" not in sql for sql in queries)
-    return Timing(name, seconds[0], min(seconds), counted)
+    return Timing(name, seconds[0], min(seconds), queries)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """One size, in the installation that the environment names. It prints a line of JSON for each row.
 
-python -m benchmarks.routes.walk PHOTOS SECONDS REGEX CLOCK
+python -m benchmarks.routes.walk PHOTOS REGEX CLOCK
 """
 
 import json
@@ -14,11 +14,8 @@ from benchmarks.routes.timing import Timing, measure
 from benchmarks.scale.photos import block_photos
 from server.config.bootstrap import prepare_data, start_django
 
-# These compare every reading, and must not use up the time of the others.
-LAST = "/agreement|/effect"
 
-
-def main(photos: int, seconds: float, only: str, clock: Callable[[], float]) -> None:
+def main(photos: int, only: str, clock: Callable[[], float]) -> None:
     start_django()
     prepare_data()
     from benchmarks.routes.calls import every_call
@@ -27,18 +24,12 @@ def main(photos: int, seconds: float, only: str, clock: Callable[[], float]) -> 
 
     block = block_photos()
     scene = Scene(seed(photos, block, key=f"study-{photos}"), block[0])
-    ends = clock() + seconds
-    for name, call in sorted(every_call(scene), key=lambda row: bool(re.search(LAST, row[0]))):
+    for name, call in every_call(scene):
         if not re.search(only, name):
             continue
-        if isinstance(call, str):
-            timing = Timing(name, fault=call)
-        elif clock() > ends:
-            timing = Timing(name, fault="the time for this size was up")
-        else:
-            timing = measure(name, call, clock)
+        timing = Timing(name, excuse=call) if isinstance(call, str) else measure(name, call, clock)
         print(json.dumps(asdict(timing)), flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), float(sys.argv[2]), sys.argv[3], getattr(time, sys.argv[4]))
+    main(int(sys.argv[1]), sys.argv[2], getattr(time, sys.argv[3]))

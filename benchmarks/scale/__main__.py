@@ -3,57 +3,35 @@
 python -m benchmarks.scale [--photos 1000 100000] [--database sqlite] [--part lists] [--source SET]
 
 Three physicians have read half of the photos, and the first of them a further tenth. A worker has
-compared the drawings. Each study has a process and a database of its own.
-Figures are medians of wall time.
+compared the drawings. Each study has a process and a database of its own. Figures are medians of
+wall time, and one that takes over 0.8 s is a single call.
 """
 
 import argparse
 import multiprocessing
-import tempfile
-import traceback
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.installs import OWN_CLUSTER, empty_install
 from benchmarks.scale.one_study import PARTS, Results, measure, printed
-from scripts import postgres
 
-DATABASES = ("PostgreSQL", "SQLite")
+DATABASES = {"PostgreSQL": OWN_CLUSTER, "SQLite": None}
 MOST_SLOWER = 1.5
-
-
-@contextmanager
-def empty_install(database: str) -> Iterator[dict[str, str]]:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        if database == "SQLite":
-            yield {"GLOSSA_DATA": folder}
-            return
-        programs = postgres.find_programs()
-        if programs is None:
-            raise FileNotFoundError("PostgreSQL's programs are not installed.")
-        with postgres.cluster(programs) as url:
-            yield {"GLOSSA_DATA": folder, "DATABASE_URL": url}
 
 
 def run(database: str, count: int, given: argparse.Namespace) -> Results:
     print(f"{database}, {count:,} photos", flush=True)
     spawning = multiprocessing.get_context("spawn")
-    try:
-        with empty_install(database) as environment, ProcessPoolExecutor(1, spawning) as process:
-            return process.submit(
-                measure, environment, count, given.source, given.part or PARTS
-            ).result()
-    except Exception:  # noqa: BLE001 - the other studies are still measured
-        traceback.print_exc()
-        return {}
+    with empty_install(DATABASES[database]) as install, ProcessPoolExecutor(1, spawning) as process:
+        return process.submit(measure, install, count, given.source, given.part or PARTS).result()
 
 
 def table(sizes: list[int], results: dict[str, list[Results]]) -> Iterator[str]:
     yield f"| Measure | Database | {sizes[0]:,} photos | {sizes[1]:,} | Ratio | Target | |"
     yield "| --- " * 7 + "|"
     for database, (small, large) in results.items():
-        for name in (name for name in small if name in large):
+        for name in small:
             first, second = small[name], large[name]
             verdict = "met" if second <= MOST_SLOWER * first else "missed"
             cells = [name, database, printed(first), printed(second), f"{second / first:.2f}"]

@@ -1,13 +1,12 @@
 """Seeding one study and measuring it, in a process that has not started Django yet."""
 
-import os
 import time
-import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.scale.photos import block_photos
 from server.config.bootstrap import prepare_data, start_django
+from tests.installs import enter_install
 
 PARTS = ("lists", "reading", "dashboards")
 
@@ -16,11 +15,9 @@ Results = dict[str, float]
 
 
 def measure(
-    environment: dict[str, str], count: int, source: Path | None, parts: Sequence[str]
+    install: tuple[str, str | None], count: int, source: Path | None, parts: Sequence[str]
 ) -> Results:
-    for variable in ("DATABASE_URL", "REDIS_URL", "GLOSSA_STORAGE_URL", "GLOSSA_URL"):
-        os.environ.pop(variable, None)
-    os.environ.update(environment)
+    enter_install(*install)
     start_django()
     prepare_data()
     from benchmarks.scale.measures import Measures
@@ -32,12 +29,9 @@ def measure(
     print(f"  Seeded in {time.perf_counter() - start:.0f} s", flush=True)
     results = {}
     for part in parts:
-        try:
-            for name, seconds in getattr(measures, part)():
-                print(f"  {name}: {printed(seconds)}", flush=True)
-                results[name] = seconds
-        except Exception:  # noqa: BLE001 - the other parts still run
-            traceback.print_exc()
+        for name, seconds in getattr(measures, part)():
+            print(f"  {name}: {printed(seconds)}", flush=True)
+            results[name] = seconds
     return results
 
 

@@ -17,7 +17,8 @@ from ml.imaging.synthetic import BODY_COLORS, draw_tongue
 
 OPTIONS = tuple(BODY_COLORS)
 SMALL, LARGE = (768, 576), (4000, 3000)
-BLOCK = {SMALL: 40, LARGE: 20}
+BLOCK = 40
+GRAIN = 4
 READERS = 3
 # Each question is disputed on one photo in so many.
 DISPUTED_EVERY = 10
@@ -50,21 +51,22 @@ class Specimen:
     opinions: tuple[Opinion, ...]
 
 
-def block_photos(source: Path | None = None, *, large: bool = False) -> list[Specimen]:
+def block_photos(source: Path | None = None) -> list[Specimen]:
     """`source` is a folder with photos/ and masks/. Without one, the tongues are drawn."""
-    size = LARGE if large else SMALL
-    tongues = _stored(source, BLOCK[size]) if source else _drawn(BLOCK[size])
+    tongues = _stored(source, BLOCK) if source else _drawn(BLOCK)
     return [
-        Specimen(
-            f"{stem}.jpg",
-            encode_jpeg(
-                np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)), None, 90
-            ),
-            *size,
-            tuple(_opinions(number, inside, size)),
-        )
+        Specimen(f"{stem}.jpg", photo_file(pixels, SMALL), *SMALL, tuple(_opinions(number, inside)))
         for number, (stem, pixels, inside) in enumerate(tongues)
     ]
+
+
+def photo_file(pixels: NDArray[np.uint8], size: Size) -> bytes:
+    """A large one gets grain: smooth pixels compress, and decode, far better than a camera's."""
+    resized = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC)
+    if size == LARGE:
+        noise = np.random.default_rng(0).standard_normal((*resized.shape[:2], 1), np.float32)
+        resized = (resized + GRAIN * noise).clip(0, 255).astype(np.uint8)
+    return encode_jpeg(resized, None, 90)
 
 
 def _stored(source: Path, count: int) -> Iterator[tuple[str, NDArray[np.uint8], NDArray[np.bool_]]]:
@@ -79,7 +81,7 @@ def _drawn(count: int) -> Iterator[tuple[str, NDArray[np.uint8], NDArray[np.bool
         yield f"drawn-{number:02}", tongue.pixels, tongue.mask
 
 
-def _opinions(number: int, inside: NDArray[np.bool_], size: Size) -> Iterator[Opinion]:
+def _opinions(number: int, inside: NDArray[np.bool_]) -> Iterator[Opinion]:
     random = np.random.default_rng(number)
     soft = cv2.blur(cv2.resize(inside.astype(np.float32), SMALL), (15, 15))
     left, top, width, height = cv2.boundingRect((soft > 0.5).astype(np.uint8))
@@ -93,10 +95,10 @@ def _opinions(number: int, inside: NDArray[np.bool_], size: Size) -> Iterator[Op
             box = np.array([left + reader * width / 3, top + height / 4, width / 4, height / 2])
         else:
             box = np.array([left + width / 3, top + height / 4, width / 3, height / 2])
-        box = (box + random.uniform(0, 4, 4)) * size[0] / SMALL[0]
+        box = box + random.uniform(0, 4, 4)
         dissent = reader if turn == 7 else int(random.random() < 0.15)
         yield Opinion(
-            Mask.from_array(cv2.resize(drawn, size) > 0.5),
+            Mask.from_array(drawn > 0.5),
             Boxes((Box(*box.round().tolist()),)),
             Choice(OPTIONS[(color + dissent) % len(OPTIONS)]),
             round(random.uniform(3, 12), 1),

@@ -1,6 +1,6 @@
 """Add a large study to the database that GLOSSA_DATA and DATABASE_URL name, and print its tokens.
 
-python -m benchmarks.scale.seed --photos 10000 [--read 0.5] [--source SET] [--large]
+python -m benchmarks.scale.seed --photos 10000 [--read 0.5] [--source SET]
 """
 
 import argparse
@@ -15,9 +15,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, default=1000)
     parser.add_argument("--read", type=float, default=0.5, help="the share that three have read")
-    parser.add_argument("--ahead", type=float, default=0, help="the share that only one has read")
     parser.add_argument("--source", type=Path, help="a folder with photos/ and masks/")
-    parser.add_argument("--large", action="store_true", help="12 megapixels, not 768 x 576")
     parser.add_argument("--own-files", action="store_true", help="true digests, not hard links")
     parser.add_argument("--study", default="large")
     given = parser.parse_args()
@@ -27,9 +25,8 @@ def main() -> None:
 
     seeded = seed(
         given.photos,
-        block_photos(given.source, large=given.large),
+        block_photos(given.source),
         read=given.read,
-        ahead=given.ahead,
         own_files=given.own_files,
         key=given.study,
     )

@@ -65,12 +65,9 @@ type = "number"
 
 @dataclass(frozen=True, slots=True)
 class Seeded:
-    """`readers` has, by a block photo's name, those who gave its opinions, in their order."""
-
     study: Study
     tokens: dict[str, str]
     copies: int
-    readers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     password: str = PASSWORD
     client: Client = field(default_factory=Client)
 
@@ -158,17 +155,13 @@ def _add_photo(study: Study, specimen: Specimen) -> Photo:
 
 def _read(seeded: Seeded, block: Sequence[Specimen], panels: list[list[str]]) -> None:
     """The queue offers a photo that has been begun first, so a panel's readers get the same one."""
-    specimens = {specimen.name: specimen for specimen in block}
-    seeded.readers.update(dict.fromkeys(specimens, ()))
+    opinions = {specimen.name: iter(specimen.opinions) for specimen in block}
     for panel in panels:
         for reader in panel:
             key = seeded.post(reader, "queue", {})["assignments"][0]["id"]
             name = Assignment.objects.values_list("photo__name", flat=True).get(key=key)
-            opinion = specimens[name].opinions[len(seeded.readers[name])]
-            seeded.post(
-                reader, f"assignments/{key}/readings", {"replies": opinion.replies(), "count": 0}
-            )
-            seeded.readers[name] += (reader,)
+            body = {"replies": next(opinions[name]).replies(), "count": 0}
+            seeded.post(reader, f"assignments/{key}/readings", body)
 
 
 @transaction.atomic

@@ -56,7 +56,7 @@ class Opening:
         return self.fault or f"{self.shown:.0f} ms ({self.complete:.0f})"
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, nargs="+", default=[200, 20_000])
     parser.add_argument("--only", default="", help="a regular expression for the screens to open")
@@ -73,11 +73,10 @@ def main() -> None:
                 for screen, opening in _tour(browser, glossa, _furnish(glossa, photos), given.only):
                     found[screen] = opening
                     print(f"{photos:>7} {screen}: {opening}", file=sys.stderr)
-            except (Error, subprocess.CalledProcessError) as error:
-                print(f"The study of {photos} photos broke off: {error}", file=sys.stderr)
             finally:
                 glossa.stop()
     _print_table(by_size)
+    return any(opening.fault for found in by_size.values() for opening in found.values())
 
 
 def _furnish(glossa: Glossa, photos: int) -> Any:
@@ -130,4 +129,4 @@ def _print_table(by_size: dict[int, dict[str, Opening]]) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -7,16 +7,14 @@ one choice. Readings go through the API, so they bring their assignments, seats 
 """
 
 import argparse
-import os
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 
-from scripts import postgres
+from benchmarks.installs import OWN_CLUSTER, empty_install
 from server.config.bootstrap import prepare_data, start_django
+from tests.installs import enter_install
 
 QUESTIONS = """
 [questions.tongue]
@@ -105,13 +103,8 @@ def main() -> None:
     parser.add_argument("--postgres", action="store_true")
     parser.add_argument("--photos", type=int, default=400)
     given = parser.parse_args()
-    with ExitStack() as stack:
-        for name in ("DATABASE_URL", "REDIS_URL", "GLOSSA_STORAGE_URL", "GLOSSA_URL"):
-            os.environ.pop(name, None)
-        os.environ["GLOSSA_DATA"] = stack.enter_context(tempfile.TemporaryDirectory())
-        if given.postgres:
-            server = postgres.cluster(postgres.find_programs())
-            os.environ["DATABASE_URL"] = stack.enter_context(server)
+    with empty_install(OWN_CLUSTER if given.postgres else None) as install:
+        enter_install(*install)
         start_django()
         prepare_data()
         measure(given.source, given.photos)

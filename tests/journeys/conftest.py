@@ -1,7 +1,6 @@
 """A real `glossa serve` on an empty data folder, and a real browser that tolerates no errors."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.installs import environment_of
 from tests.processes import eventually, free_port
 
 CHROMIUM_FLAGS = [
@@ -35,8 +35,7 @@ class Glossa:
     def __init__(self, folder):
         self.folder = folder
         self.data = folder / "data"
-        self.environment = os.environ | {"GLOSSA_DATA": str(self.data)}
-        self.environment.pop("DATABASE_URL", None)
+        self.environment = environment_of(self.data)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None

@@ -7,7 +7,6 @@ holds is written to facts.json, as `tests.server.backups.facts` finds it.
 """
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -97,14 +96,13 @@ def forget_paths():
 
 def main():
     from server.config.bootstrap import prepare_data, start_django
+    from tests.installs import enter_install
 
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         data, shelf = scratch / "data", scratch / "shelf"
         shelf.mkdir()
-        os.environ["GLOSSA_DATA"] = str(data)
-        for name in ("DATABASE_URL", "GLOSSA_STORAGE_URL", "REDIS_URL"):
-            os.environ.pop(name, None)
+        enter_install(data)
         start_django()
         prepare_data()
         write(shelf, scratch)
