@@ -8,8 +8,8 @@ from datetime import date, datetime, timedelta
 
 from ml.messages import Refusal
 
-_YES = {"yes", "y", "true", "1", "是", "有", "同意", "√", "✓"}
-_NO = {"no", "n", "false", "0", "否", "无", "不同意", "×"}
+YES = {"yes", "y", "true", "1", "是", "有", "同意", "√", "✓"}
+NO = {"no", "n", "false", "0", "否", "无", "不同意", "×"}
 _NOT_RECORDED = {"", "na", "n/a", "#n/a", "nan", "null", "/", "—", "未知", "不详", "未测"}
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
@@ -40,9 +40,9 @@ def is_blank(text: str) -> bool:
 
 
 def parse_yes_no(text: str) -> bool:
-    if fold(text) not in _YES | _NO:
+    if fold(text) not in YES | NO:
         raise Refusal('"{value}" is neither yes nor no. Write one of the two.', value=text)
-    return fold(text) in _YES
+    return fold(text) in YES
 
 
 def decimal_marks(cells: Iterable[str]) -> frozenset[str]:

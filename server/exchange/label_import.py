@@ -21,7 +21,7 @@ from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
 from server.exchange.tables import located
 from server.labeling.blinding import hidden_from
-from server.labeling.checks import check_answer
+from server.labeling.checks import check_answer, check_confidence
 from server.labeling.imported import Batch, importing, reader_named
 from server.labeling.models import Case
 from server.labeling.proposals import proposable, propose
@@ -156,7 +156,8 @@ class _Labeling:
 
     def _by_case(self, claims: list[Claim]) -> list[_Label]:
         """By photo, so that a case's readings mostly go in together and are fused once."""
-        finder = PhotoFinder(self.importer, claims)
+        asked_for = {(claim.photo, claim.other_name) for claim in claims}
+        finder = PhotoFinder(self.importer.study, asked_for, blind=self.importer.blind)
         groups: dict[tuple[Known, int, str], list[Claim]] = defaultdict(list)
         for claim in claims:
             try:
@@ -217,8 +218,7 @@ class _Labeling:
                 # A label that is refused must leave no new account behind.
                 check_answer(case.question, case.photo, answer)
                 return batch.reading(case, self._reader(claim.reader, hidden), answer)
-            if not 0 <= (confidence or 0) <= 1:
-                raise Refusal("A confidence lies between 0 and 1. Correct it, or leave it empty.")
+            check_confidence(confidence or 0)
             return propose(case.pk, answer, confidence, None)
         except Refusal as refusal:
             raise located(claim.place, refusal.message) from refusal

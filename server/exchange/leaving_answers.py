@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 import msgspec
-from django.db.models import Count, Max, TextField, Value
+from django.db.models import BooleanField, Count, ExpressionWrapper, Max, Q, TextField, Value
 from django.db.models.functions import Cast
 
 from ml import answers
@@ -24,6 +24,7 @@ from server.studies.models import Question
 CONSENSUS = ""
 """Stands in place of a reader's name for the final labels."""
 
+_ASKED_ANYWAY = Q(seats__unconditional=True) | Q(sampled=True)
 _OF_A_READING = ("revision", "created_at", "seconds", "imported", "proposal_id", "accepted")
 
 
@@ -179,6 +180,8 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     reader: str
     kind: str
     round: int
+    seat: int | None
+    unconditional: bool
     revision: int
     created_at: datetime
     seconds: float | None
@@ -209,7 +212,8 @@ class History:
         """By photo, oldest first. The caller has just asked for their consent."""
         rows = self._cases.filter(photo__in=photos, seats__readings__lte=self._last).values_list(
             *("seats__readings", "photo_id", "question__key"),
-            *(f"seats__{name}" for name in ("reader__username", "kind", "round")),
+            *(f"seats__{name}" for name in ("reader__username", "kind", "round", "number")),
+            ExpressionWrapper(_ASKED_ANYWAY, BooleanField()),
             *(f"seats__readings__{name}" for name in _OF_A_READING),
             Cast("seats__readings__answer", TextField()),
         )

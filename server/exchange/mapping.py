@@ -9,6 +9,7 @@ from functools import partial
 from ml.answers import Kind
 from ml.messages import Message, Refusal
 from server.config.faults import describe_faults
+from server.datasets.targets import Subject
 from server.exchange.cells import fold, is_blank
 from server.exchange.headers import column_key, unit_of
 from server.exchange.identifying import IN_WORDS, Identifier, by_cells, by_header, is_resident_id
@@ -19,6 +20,7 @@ from server.exchange.tables import (
     Row,
     Table,
     located,
+    not_read,
     read_grids,
     same_meaning,
     with_rows,
@@ -40,8 +42,6 @@ LEFT_OUT = ""
 MOST_VALUES = 100
 # They stand for the patient only where no column is called so.
 _CODE_HEADERS = ("id", "code", "subject", "subject_id", "participant", "编号", "受试者", "研究编号")
-
-Subject = Attribute | Question
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,8 @@ class MappedTable:
         asked = study.questions.filter(kind=Kind.CHOICE, retired=False)
         subjects: list[Subject] = [*study.attributes.all(), *asked]
         self._subjects = {subject.key: subject for subject in subjects}
-        grid = _grid(source, choices)
+        grid, *others = _grids(source, choices)
+        self._unread = [not_read(other.name) for other in others if other.body]
         headers = list(_distinct(grid.header))
         self._raw = with_rows(grid.table(headers))
         if unknown := {*choices.columns, *choices.values} - self._raw.headers.keys():
@@ -116,7 +117,7 @@ class MappedTable:
     @property
     def notes(self) -> list[Message]:
         remarks = [c.remark for c in self.columns if c.remark and c.target is not None]
-        return [located(self._raw.name, remark).message for remark in remarks]
+        return [located(self._raw.name, remark).message for remark in remarks] + self._unread
 
     def table(self) -> Table:
         """With the targets as keys, and without the columns that are left out."""
@@ -235,16 +236,16 @@ class MappedTable:
         return values
 
 
-def _grid(source: Source, choices: Choices) -> Grid:
+def _grids(source: Source, choices: Choices) -> list[Grid]:
     """The header is the row that names the patient's column, or else the fullest one."""
     grids = partial(read_grids, source.name, read_named(source))
     for names in (("patient",), ("patient", *_CODE_HEADERS)):
         try:
-            return next(grids(["patient"], partial(_as_patient, names, choices)))
+            return list(grids(["patient"], partial(_as_patient, names, choices)))
         except NoHeader:
             continue
     try:
-        return next(grids([], str))
+        return list(grids([], str))
     except NoHeader:
         cause = Message("The table has no rows below its header. Check that it is the right file.")
         raise located(source.name, cause) from None

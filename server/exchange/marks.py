@@ -52,10 +52,10 @@ class Mark:
     confidence: float | None = None
 
     @classmethod
-    def around(cls, label: str, points: Points, group: str = "") -> Self:
+    def around(cls, label: str, points: Points) -> Self:
         if not len(points):
             raise Refusal('A shape with the label "{label}" has no points. Delete it.', label=label)
-        return cls(label, group, box=enclosing(points), encloses=True)
+        return cls(label, box=enclosing(points), encloses=True)
 
     @classmethod
     def of_box(cls, label: str, box: Box, degrees: float = 0) -> Self:

@@ -10,11 +10,12 @@ from django.db.models import QuerySet
 
 from ml.messages import Message, Refusal
 from server.config.prepared import prepared
-from server.exchange.names import Names, without_suffix
+from server.exchange.names import Names
 from server.exchange.patient_table import PatientTable
 from server.exchange.tables import Row
 from server.patients.patients import check_code
 from server.photos.models import Photo
+from server.photos.names import without_suffix
 from server.studies.models import Study
 
 PATIENT = "{patient}"

@@ -7,15 +7,9 @@ from typing import Generic, TypeVar
 from uuid import UUID
 
 from server.exchange.sources import plain_name
-
-_PICTURE_SUFFIX = re.compile(r"(?<=[^/])\.(jpe?g|png|bmp|tiff?|webp|hei[cf]|dcm)$", re.IGNORECASE)
+from server.photos.names import without_suffix
 
 Found = TypeVar("Found")
-
-
-def without_suffix(name: str) -> str:
-    """Only a picture's suffix counts as one: the stem of `visit.2` is not `visit`."""
-    return _PICTURE_SUFFIX.sub("", name)
 
 
 def export_id(photo_id: int, storage_id: UUID) -> str:
@@ -28,7 +22,7 @@ def export_id(photo_id: int, storage_id: UUID) -> str:
 
 
 def is_export_id(name: str) -> bool:
-    return bool(re.fullmatch(r"\d+-[0-9a-f]{6}", _endings(name)[-1]))
+    return bool(re.fullmatch(r"[0-9]{1,18}-[0-9a-f]{6}", _endings(name)[-1]))
 
 
 class Names(Generic[Found]):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import TypeVar
 
 from ml.answers import Box, Boxes, Choice, Kind, Mask
@@ -15,13 +16,15 @@ from server.datasets.freezing import freeze
 from server.datasets.targets import Subject, as_target, is_blind, kind_of
 from server.exchange import tables
 from server.exchange.formats.masks import is_picture
-from server.exchange.names import Names, export_id, without_suffix
+from server.exchange.label_photos import PhotoFinder
+from server.exchange.names import export_id
 from server.exchange.predicting import TABLES
 from server.exchange.sources import Source, read_named, unpacked
 from server.exchange.tables import Row, located, read_table
 from server.exchange.vocabulary import find_option, unknown_option
-from server.labeling.checks import check_answer
+from server.labeling.checks import check_answer, check_confidence
 from server.photos.models import Photo
+from server.photos.names import without_suffix
 from server.registry.models import Scoring
 from server.registry.scoring import check_scorable, held_for_test, record_scoring
 from server.studies.models import Member, Question
@@ -58,7 +61,7 @@ def score_outside(
 
 def _masks(subject: Subject, photos: list[Photo], files: list[Source]) -> Iterator[Prediction]:
     found = _by_photo(
-        subject, photos, ((without_suffix(f.name), f) for f in files if is_picture(f))
+        subject, photos, [(without_suffix(f.name), f) for f in files if is_picture(f)]
     )
     for photo in photos:
         file, *others = found[photo.pk]
@@ -88,7 +91,7 @@ def _rows(subject: Subject, photos: list[Photo], files: list[Source]) -> Iterato
             columns=", ".join(required),
         )
     table = read_table(chosen[0].name, read_named(chosen[0]), required)
-    found = _by_photo(subject, photos, ((row.text("photo"), row) for row in table.rows))
+    found = _by_photo(subject, photos, [(row.text("photo"), row) for row in table.rows])
     for photo in photos:
         rows = found[photo.pk]
         yield _boxes(rows) if kind_of(subject) is Kind.BOXES else _choice(subject, rows)
@@ -121,21 +124,19 @@ def _choice(subject: Subject, rows: list[Row]) -> Prediction:
 def _confidence(row: Row) -> float:
     confidence = row.number("confidence") if row["confidence"] else 1.0
     with row.blame("confidence"):
-        if not 0 <= confidence <= 1:
-            raise Refusal("A confidence lies between 0 and 1. Correct it, or leave it empty.")
+        check_confidence(confidence)
     return confidence
 
 
 def _by_photo(
-    subject: Subject, photos: list[Photo], entries: Iterable[tuple[str, Entry]]
+    subject: Subject, photos: list[Photo], entries: list[tuple[str, Entry]]
 ) -> dict[int, list[Entry]]:
     """Names are looked up among all photos of the study, so none is taken for a namesake."""
-    known = subject.study.photos.values_list("pk", "name", "storage_id").iterator()
-    names = Names((each, pk) for pk, name, key in known for each in (name, export_id(pk, key)))
+    finder = PhotoFinder(subject.study, {(name, "") for name, _ in entries}, blind=True)
     found = defaultdict(list)
     for name, entry in entries:
-        if len(matches := names.find(name, in_any_folder=True)) == 1:
-            found[matches[0]].append(entry)
+        with suppress(Refusal):
+            found[finder.find(name).id].append(entry)
     if missing := [photo for photo in photos if photo.pk not in found]:
         raise Refusal(
             "Test photos without a prediction: {count}, such as {names}. Give one for each, under "

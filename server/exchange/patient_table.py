@@ -12,13 +12,14 @@ from django.utils import timezone
 from ml.messages import Message, Refusal
 from server.exchange.cells import fold, is_blank, parse_number, parse_yes_no
 from server.exchange.mapping import CONSENT_PURPOSES, Choices, MappedTable
-from server.exchange.names import Names, without_suffix
+from server.exchange.names import Names
 from server.exchange.sources import Source
 from server.exchange.tables import Row, Table
 from server.exchange.vocabulary import find_option, left_out, unknown_option
 from server.patients.consent import Statement
 from server.patients.models import Purpose
 from server.patients.patients import Value, check_code, check_site, check_value
+from server.photos.names import without_suffix
 from server.studies.models import Attribute, Question, Study
 
 _PURPOSES = {purpose.value: purpose for purpose in Purpose} | {

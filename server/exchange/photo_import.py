@@ -15,7 +15,6 @@ from ml.messages import Message, Refusal
 from server.audit.models import audit
 from server.exchange.importer import Importer
 from server.exchange.matching import OnePatient
-from server.exchange.names import without_suffix
 from server.exchange.parallel import work_ahead
 from server.exchange.patient_import import apply_facts, consent_note, define_attributes
 from server.exchange.patient_table import Facts
@@ -28,6 +27,7 @@ from server.patients.patients import find_patient
 from server.photos.duplicates import exact_copy, find_twins
 from server.photos.flags import flag
 from server.photos.models import LONGEST_DEVICE, Photo
+from server.photos.names import without_suffix
 from server.photos.pictures import Prepared, fingerprint, prepare
 from server.photos.storing import Upload
 

@@ -11,12 +11,13 @@ from server.exchange.formats.package import exported_photos
 from server.exchange.importer import Importer
 from server.exchange.mapping import Choices
 from server.exchange.matching import ByTable, Owners, Rule, checked
-from server.exchange.names import without_suffix
 from server.exchange.patient_table import Facts, PatientTable
 from server.exchange.results import Report, Result, Verdict
 from server.exchange.sources import Source, unpacked
 from server.patients.consent import Statement
+from server.patients.models import Purpose
 from server.photos.models import Merger
+from server.photos.names import without_suffix
 from server.studies.models import Study
 
 DOCUMENTS = (*tables.SUFFIXES, ".json", ".xml", ".toml", ".md", ".pdf", ".doc", ".docx")
@@ -111,6 +112,8 @@ class PhotoPlan:
                     "and no model learns from them. You can import them again with consent."
                 )
             )
+        elif consent and Purpose.LABEL not in consent.purposes:
+            notes.append(Message("Without consent to labeling, nobody reads these photos."))
         return notes
 
 

@@ -13,10 +13,10 @@ from ml.imaging.masks import encode_mask
 from ml.messages import Message, Refusal
 from ml.progress import Progress
 from server.exchange import tables
-from server.exchange.names import without_suffix
 from server.exchange.patient_table import PatientTable
 from server.exchange.photo_plan import DOCUMENTS
 from server.exchange.sources import Source, unpacked
+from server.photos.names import without_suffix
 from server.registry.files import loaded
 from server.registry.models import Model
 from server.registry.proposing import answer_or_fault

@@ -4,9 +4,10 @@ import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
+import msgspec
 from django.db.models import OuterRef
 from django.utils.crypto import salted_hmac
 
@@ -19,6 +20,7 @@ from ml.messages import Message, Refusal
 from ml.progress import Progress, Silent
 from server.datasets.provenance import names_of
 from server.datasets.targets import as_target
+from server.devices.corrections import corrections_of
 from server.exchange.fitness import Fitness, Unfit
 from server.exchange.leaving_answers import Entry, History, Latest
 from server.exchange.names import export_id
@@ -26,6 +28,7 @@ from server.exchange.parallel import work_ahead
 from server.labeling.blinding import has_hidden_case, hidden_from, visible
 from server.labeling.models import Case
 from server.patients.models import Purpose, consents
+from server.photos.duplicates import patient_groups
 from server.photos.models import Photo
 from server.photos.pictures import Size, original, picture
 from server.studies.models import Attribute, Member, Question, Role, Study
@@ -218,10 +221,7 @@ class Selection:
     def manifest(self) -> Manifest:
         attributes = list(self.study.attributes.all())
         digest = hashlib.sha256()
-        for photo in self._shared.values_list("pk", "sha256", "patient__split").iterator():
-            if photo[0] in self._patient_of:
-                digest.update(repr(photo).encode())
-        for part in self._given.identity():
+        for part in chain(self._identity(), self._given.identity()):
             digest.update(part)
         named = [_NAME_COLUMN] if self.scope.identified else []
         return Manifest(
@@ -233,6 +233,24 @@ class Selection:
             notes={"synthetic": self.study.synthetic, "left_out": list(map(str, self.notes))},
             provenance=provenance.Provenance(tuple(self._flow()), names=names_of(self.study)),
         )
+
+    @cached_property
+    def groups(self) -> dict[int, int]:
+        return patient_groups(self.study.pk)
+
+    @cached_property
+    def corrections(self) -> Mapping[str, tuple[float, ...]]:
+        return corrections_of(self.study)
+
+    def _identity(self) -> Iterator[bytes]:
+        """All that a result can depend on but the answers, and nothing hidden from the viewer."""
+        columns = "pk", "sha256", "device", "patient__split", "patient__site", "patient__attributes"
+        for pk, sha256, device, split, *facts in self._shared.values_list(*columns).iterator():
+            if patient := self._patient_of.get(pk):
+                photo = pk, sha256, self.corrections.get(device), patient, split
+                marks = self.groups.get(patient), self.fitness.unfit.get(patient)
+                shown = None if patient in self._veiled else facts
+                yield msgspec.json.encode([photo, marks, shown], order="sorted")
 
     def _flow(self) -> Iterator[provenance.LeftOut]:
         if count := len(self.left_out):

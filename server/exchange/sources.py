@@ -2,6 +2,7 @@
 
 import io
 import re
+import stat
 import struct
 import unicodedata
 import zipfile
@@ -25,7 +26,10 @@ MAX_ZIP_BYTES = 200_000_000_000
 MAX_ZIP_RATIO = 1100
 # Python holds a zip's list of files in memory, at about ten times its size.
 MAX_ZIP_LISTING = 25_000_000
-_SYSTEM_NAMES = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "dicomdir"}
+_SYSTEM_NAMES = {
+    *("__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "dicomdir"),
+    *("$recycle.bin", "system volume information", "lost+found"),
+}
 _UTF8_NAME_FLAG = 0x800
 _PASSWORD_FLAG = 0x1
 # A zip's last record, in the 64-bit form and the plain one: how many files, in how long a list.
@@ -55,9 +59,7 @@ class Source:
             with self.open() as file:
                 return file.read(self.size)
         except (OSError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise Refusal(
-                "The file cannot be read: it is damaged, or you may not open it. Copy it again."
-            ) from error
+            raise _unreadable() from error
 
 
 def plain_name(path: str) -> str:
@@ -95,11 +97,28 @@ def in_encoding(source: Source, encoding: str | None) -> Source:
 
 
 def sources_under(path: Path) -> list[Source]:
-    """One file, or all files below a folder."""
-    if not path.is_dir():
-        return [source_of_path(path)]
-    files = sorted(file for file in path.rglob("*") if file.is_file())
-    return [source_of_path(file, file.relative_to(path).as_posix()) for file in files]
+    """One file, or all files below a folder. What cannot be looked into is refused by name."""
+    return list(_below(path, "", (path.resolve(),))) if path.is_dir() else [source_of_path(path)]
+
+
+def _below(folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[Source]:
+    """Links are followed, but not back to a folder `above` or one that holds it."""
+    for path in sorted(folder.iterdir()):
+        name = prefix + path.name
+        try:
+            mode = path.stat().st_mode
+            if stat.S_ISREG(mode):
+                yield source_of_path(path, name)
+            elif stat.S_ISDIR(mode):
+                real = path.resolve()
+                if not any(passed.is_relative_to(real) for passed in above):
+                    yield from _below(path, f"{name}/", (*above, real))
+        except OSError:
+            yield refused_source(plain_name(name), _unreadable())
+
+
+def _unreadable() -> Refusal:
+    return Refusal("The file cannot be read: it is damaged, or you may not open it. Copy it again.")
 
 
 @contextmanager

@@ -159,15 +159,16 @@ def same_meaning(one: str, other: str) -> Message:
     )
 
 
-def read_table(
-    name: str, data: bytes, required: Sequence[str], *, may_be_empty: bool = False
-) -> Table:
+def not_read(sheet: str) -> Message:
+    return Message("{sheet} is not read. Save it as a file of its own.", sheet=sheet)
+
+
+def read_table(name: str, data: bytes, required: Sequence[str]) -> Table:
     """Read the table whose header has the `required` columns, from the first sheet that has one.
 
     Titles above the header, blank rows and a last row of totals are passed over.
     """
-    table = next(read_tables(name, data, required))
-    return table if may_be_empty else with_rows(table)
+    return with_rows(next(read_tables(name, data, required)))
 
 
 def read_tables(name: str, data: bytes, required: Sequence[str]) -> Iterator[Table]:

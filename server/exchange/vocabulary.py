@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from ml.messages import Message, Refusal
-from server.exchange.cells import fold
+from server.exchange.cells import NO, YES, fold
 from server.exchange.headers import column_key
 from server.exchange.tables import Table
 from server.studies.definition import CANNOT_ASSESS
@@ -13,8 +13,8 @@ from server.studies.models import Attribute, Option, Question
 _SAME_WORDS = (
     {"female", "f", "woman", "女", "女性"},
     {"male", "m", "man", "男", "男性"},
-    {"yes", "y", "true", "1", "是", "有"},
-    {"no", "n", "false", "0", "否", "无"},
+    YES,
+    NO,
 )
 _CANNOT_ASSESS = {CANNOT_ASSESS, "无法判断"}
 

@@ -75,3 +75,8 @@ def _check_box(key: str, photo: Photo, box: Box) -> None:
             box=shown,
             size=f"{photo.width}×{photo.height}",
         )
+
+
+def check_confidence(confidence: float) -> None:
+    if not 0 <= confidence <= 1:
+        raise Refusal("A confidence lies between 0 and 1. Correct it, or leave it empty.")

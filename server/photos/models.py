@@ -37,6 +37,8 @@ class Photo(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="photos")
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="photos")
     name = models.CharField(max_length=500)
+    # The name's `rough_stem`, by which a label finds the photo.
+    stem = models.TextField()
     storage_id = models.UUIDField(default=uuid.uuid4)
     sha256 = models.CharField(max_length=64)
     # The SHA-256 of each smaller picture, by the name that `file` takes.
@@ -61,7 +63,10 @@ class Photo(models.Model):
                 name="excluded_photos_are_withheld",
             ),
         ]
-        indexes = [models.Index(fields=["study", "name"], name="photos_by_name")]
+        indexes = [
+            models.Index(fields=["study", "name"], name="photos_by_name"),
+            models.Index(fields=["study", "stem"], name="photos_by_stem"),
+        ]
 
     @property
     def flag_kinds(self) -> list[str]:

@@ -12,6 +12,7 @@ from django.db.models.functions import Now
 from ml.messages import Refusal
 from server.jobs.models import PendingFile
 from server.photos.models import Photo
+from server.photos.names import rough_stem
 from server.photos.pictures import FILES, ORIGINAL, Prepared, fingerprint
 from server.studies.models import Study
 
@@ -25,7 +26,7 @@ class Upload:
     def __init__(self, study: Study, name: str) -> None:
         if not (0 < len(name) <= LONGEST_NAME) or "\0" in name:
             raise Refusal("A photo's name needs 1 to {most} characters.", most=LONGEST_NAME)
-        self._photo = photo = Photo(study=study, name=name)
+        self._photo = photo = Photo(study=study, name=name, stem=rough_stem(name))
         self._written: list[str] = []
         self._kept = False
         # A process that dies while it writes must not leave a photo that erasure cannot find.

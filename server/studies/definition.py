@@ -17,7 +17,10 @@ from server.studies.models import READERS, Attribute, Role, Segmenter
 CANNOT_ASSESS = "cannot_assess"
 MOST_OPTIONS = 50
 # Tables use these as headers of their own, beside a column for each question or attribute.
-RESERVED_KEYS = {"photo", "patient", "reader", "question", "split", "site", "consent"}
+RESERVED_KEYS = {
+    *("photo", "patient", "reader", "question", "split", "site", "consent"),
+    *("x", "y", "not_for_training", "original_name"),
+}
 
 
 def fault(field: str, message: Message) -> serializers.ValidationError:

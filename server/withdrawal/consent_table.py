@@ -14,7 +14,7 @@ from server.exchange.mapping import CONSENT_COLUMNS, CONSENT_PURPOSES
 from server.exchange.patient_table import statement_of
 from server.exchange.results import Verdict
 from server.exchange.sources import Source, read_named
-from server.exchange.tables import Row, Table, read_grids, with_rows
+from server.exchange.tables import Row, Table, not_read, read_grids, with_rows
 from server.patients.consent import Statement, record_consent
 from server.patients.models import Patient, Purpose, name_purposes
 from server.withdrawal.withdrawing import patient_named
@@ -96,10 +96,7 @@ def _column(header: str) -> str:
 
 def _notes(table: Table, others: list[Table]) -> list[Message]:
     known = {"patient", "withdrawn", *CONSENT_COLUMNS}
-    notes = [
-        Message("{sheet} is not read. Save it as a file of its own.", sheet=other.name)
-        for other in others
-    ]
+    notes = [not_read(other.name) for other in others]
     if unused := [header for column, header in table.headers.items() if column not in known]:
         notes.append(
             Message("These columns are not read, and not kept: {names}.", names=", ".join(unused))

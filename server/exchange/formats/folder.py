@@ -4,7 +4,6 @@ import json
 
 from ml.answers import Kind
 from ml.messages import Message
-from server.devices.corrections import corrections_of
 from server.exchange.claims import Claims, Wanted
 from server.exchange.formats import masks, table
 from server.exchange.formats.package import (
@@ -18,7 +17,6 @@ from server.exchange.formats.package import (
 )
 from server.exchange.selection import Selection, pseudonym
 from server.exchange.sources import Source
-from server.photos.duplicates import patient_groups
 
 
 def write(selection: Selection) -> Files:
@@ -32,9 +30,8 @@ def write(selection: Selection) -> Files:
 
 def _extras(selection: Selection) -> dict[str, dict[str, object]]:
     """Without them, a protocol would part near-duplicates, and correct no device's colors."""
-    study = selection.study
-    groups = {pk: pseudonym(study, first) for pk, first in patient_groups(study.pk).items()}
-    corrections = corrections_of(study)
+    study, corrections = selection.study, selection.corrections
+    groups = {pk: pseudonym(study, first) for pk, first in selection.groups.items()}
     return {
         photo.id: {
             "correction": corrections.get(photo.device),

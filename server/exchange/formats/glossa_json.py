@@ -8,6 +8,7 @@ from msgspec import Raw, Struct
 
 from ml import answers
 from ml.answers import Answer, Box, Boxes, CannotAssess, Kind, Mask
+from ml.dataset.manifest import FORMAT
 from ml.messages import Message, Refusal
 from server.exchange.claims import Claim, Claims, Size, Wanted
 from server.exchange.documents import Signature, parse_json, read_json
@@ -72,8 +73,9 @@ class Given(Struct):
     question: str
     answer: Raw
     reader: str = ""
-    kind: str = ""
+    kind: str = Seat.Kind.REGULAR
     round: int = 1
+    seat: int | None = None
     revision: int = 1
 
 
@@ -85,6 +87,7 @@ class Picture(Struct):
 
 class Document(Struct):
     photos: list[Picture]
+    format: int = FORMAT
 
 
 def read(files: list[Source], wanted: Wanted) -> Claims:
@@ -99,6 +102,8 @@ def read(files: list[Source], wanted: Wanted) -> Claims:
 
 
 def _claims(file: str, document: Document, wanted: Wanted) -> Claims:
+    if document.format > FORMAT:
+        raise Refusal("This file was written by a newer Glossa. Upgrade to read it.")
     keys = {one.question for photo in document.photos for one in photo.labels + photo.readings}
     kept = [key for key in sorted(keys) if wanted.renamed(key) or not key]
     questions = {key: wanted.named(key, *Kind) for key in kept}
@@ -109,19 +114,30 @@ def _claims(file: str, document: Document, wanted: Wanted) -> Claims:
             cli="--map",
         )
         yield Result.refusal(file, cause)
+    superseded = 0
     for photo in document.photos:
         place = Message("{file}, photo {photo}", file=file, photo=photo.id)
-        for one in _standing(photo):
+        standing = _standing(photo.readings)
+        superseded += len(photo.readings) - len(standing)
+        for one in photo.labels + standing:
             if (question := questions.get(one.question)) and wanted.includes(question):
                 answer = partial(_answer, place, one.answer, question, wanted)
                 yield Claim(file, place, photo.id, question, answer, reader=one.reader)
+    if superseded:
+        yield Message(
+            "{file}: readings left out as corrected, of an earlier round, or hidden checks: {n}.",
+            file=file,
+            n=superseded,
+        )
 
 
-def _standing(photo: Picture) -> list[Given]:
-    """Of a reader's answers to a question, the latest that was no hidden repeat."""
-    in_turn = sorted(photo.readings, key=lambda one: (one.round, one.revision))
-    latest = {(one.question, one.reader): one for one in in_turn if one.kind != Seat.Kind.REPEAT}
-    return [*photo.labels, *latest.values()]
+def _standing(readings: list[Given]) -> list[Given]:
+    """Each reader's latest answer in a question's last round. Those that had a vote come first."""
+    regular = (one for one in readings if one.kind == Seat.Kind.REGULAR)
+    in_turn = sorted(regular, key=lambda one: (one.round, one.revision))
+    last = {one.question: one.round for one in in_turn}
+    latest = {(one.question, one.reader): one for one in in_turn if one.round == last[one.question]}
+    return sorted(latest.values(), key=lambda one: one.seat is None)
 
 
 def _answer(place: Message, text: Raw, question: Question, wanted: Wanted, photo: Size) -> Answer:

@@ -19,9 +19,9 @@ from server.exchange.formats.masks import embedded_mask
 from server.exchange.formats.pages import Found, read_pages
 from server.exchange.label_photos import before_upload
 from server.exchange.marks import Bitmap, Mark, Page, stated_size
-from server.exchange.names import without_suffix
 from server.exchange.results import Result, Verdict
 from server.exchange.sources import Source
+from server.photos.names import without_suffix
 
 _SIGNATURE = Signature(".json", rb'"(from_name|completed_by|annotation_id)"\s*:')
 recognizes = _SIGNATURE.found_in
@@ -50,7 +50,6 @@ class Region(Struct):
     from_name: str = ""
     original_width: float | None = None
     original_height: float | None = None
-    item_index: int | None = None
     score: float | None = None
 
 

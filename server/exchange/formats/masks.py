@@ -20,11 +20,12 @@ from server.exchange.formats.package import (
     photo_files,
     reader_folder,
 )
-from server.exchange.names import is_export_id, without_suffix
+from server.exchange.names import is_export_id
 from server.exchange.parallel import work_ahead
 from server.exchange.selection import Selection
 from server.exchange.sources import Source
 from server.exchange.tables import located
+from server.photos.names import without_suffix
 
 
 def recognizes(files: list[Source]) -> bool:

@@ -110,8 +110,8 @@ def of_another_kind(file: Source, suffix: str) -> Result:
 
 
 def passed_over(file: Source, why: Message) -> Result:
-    """A zip is still among the files only where it was refused. An empty export has failed."""
-    if file.suffix == ".zip" or (file.suffix in (".json", ".xml") and not file.size):
+    """A refused zip or folder may have held labels. An empty export has failed."""
+    if file.refusal or (file.suffix in (".json", ".xml") and not file.size):
         try:
             file.read()
         except Refusal as refusal:

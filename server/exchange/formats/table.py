@@ -21,6 +21,7 @@ from server.exchange.formats.package import (
     patient_columns,
     patient_sheet,
 )
+from server.exchange.headers import column_key
 from server.exchange.results import Result, Verdict
 from server.exchange.selection import Selection, Shared
 from server.exchange.sources import Source, read_named
@@ -44,8 +45,11 @@ def read(files: list[Source], wanted: Wanted) -> Claims:
         try:
             sheets = list(read_tables(file.name, read_named(file), ["photo"]))
             # A workbook may keep its patients on a sheet of their own.
-            for table in [one for one in sheets if _has_labels(one, wanted)] or sheets:
-                if table.rows:
+            labeled = any(_has_labels(table, wanted) for table in sheets)
+            for table in (table for table in sheets if table.rows):
+                if labeled and not _has_labels(table, wanted):
+                    yield from unused_columns(table, _OWN_COLUMNS)
+                else:
                     yield from (_boxes if _has_boxes(table) else _choices)(table, wanted)
         except Refusal as refusal:
             yield Result(file.name, Verdict.REFUSED, refusal.message)
@@ -225,4 +229,7 @@ def _sheet(
         for photo in selection.answered(reader, kind)
         for cells in rows_of(photo)
     )
-    return Sheet(name, ["photo", *signed, *columns, *facts], rows)
+    # An import must not take a patient's height for that of a box.
+    taken = {*_OWN_COLUMNS, *map(column_key, columns)}
+    headers = (f"patient_{fact}" if column_key(fact) in taken else fact for fact in facts)
+    return Sheet(name, ["photo", *signed, *columns, *headers], rows)

@@ -25,6 +25,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=500)),
+                ("stem", models.TextField()),
                 ("storage_id", models.UUIDField(default=uuid.uuid4)),
                 ("sha256", models.CharField(max_length=64)),
                 ("picture_hashes", models.JSONField(default=dict)),
@@ -209,6 +210,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="photo",
             index=models.Index(fields=["study", "name"], name="photos_by_name"),
+        ),
+        migrations.AddIndex(
+            model_name="photo",
+            index=models.Index(fields=["study", "stem"], name="photos_by_stem"),
         ),
         migrations.AddConstraint(
             model_name="photo",

@@ -168,3 +168,32 @@ def test_near_duplicates_under_two_patients_share_a_group_in_an_exported_folder(
     export(tmp_path)
     first, second, third = (sample.group for sample in Dataset(tmp_path).samples(*Split))
     assert first == second != third
+
+
+def fingerprint(clinic, viewer=None):
+    return Selection(clinic.study, viewer, Scope(), Capacity()).manifest.fingerprint
+
+
+@pytest.mark.parametrize(
+    "change", [{"attributes": {"age": 55}}, {"site": "north"}, {"train_until": None}]
+)
+def test_the_fingerprint_changes_with_what_is_known_of_a_patient(clinic, labeled, change):
+    before = fingerprint(clinic)
+    clinic.study.patients.update(**change)
+    assert fingerprint(clinic) != before
+
+
+def test_the_fingerprint_tells_a_reader_nothing_of_hidden_attributes(clinic, labeled):
+    reader = clinic.person("Li", "physician", "researcher").member
+    before = fingerprint(clinic, reader)
+    clinic.study.patients.update(attributes={"age": 55}, site="north")
+    assert fingerprint(clinic, reader) == before
+
+
+def test_a_patients_height_is_not_taken_for_that_of_a_box(db, tmp_path):
+    clinic = Clinic(file=QUESTIONS + '[attributes.height]\ntype = "number"')
+    case = clinic.case(clinic.photo(height=170), "fissures")
+    import_final(case.pk, from_json(boxes((1, 2, 3, 4))), None)
+    run("export", "pilot", "--format", "xlsx", "--out", tmp_path / "a.xlsx")
+    report = run("import", "labels", "pilot", tmp_path / "a.xlsx", "--final")
+    assert [result["verdict"] for result in report["results"]] == ["skipped"]

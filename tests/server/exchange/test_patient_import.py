@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from ml.dataset.workbook import Sheet, workbook_chunks
 from server.patients.models import Patient
 from tests.server.exchange.bringing import refusals, run, write
 
@@ -93,3 +94,10 @@ def test_a_table_that_comes_after_its_photos_says_that_it_cannot_regroup_them(cl
     clinic.photo(name="a.jpg")
     write(tmp_path, {"t.csv": "patient,photo\n007,a.jpg\n"})
     assert "stays there" in run("import", "patients", "pilot", tmp_path / "t.csv")["notes"][0]
+
+
+def test_a_second_sheet_of_patients_is_named_as_not_read(bring):
+    sheets = [Sheet(name, ["patient", "age"], [[name, 50]]) for name in ("Diabetic", "Control")]
+    report = bring(b"".join(workbook_chunks(sheets)))
+    assert report["added"] == 1
+    assert "[Control] is not read" in report["notes"][0]

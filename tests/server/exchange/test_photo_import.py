@@ -113,3 +113,8 @@ def test_none_of_the_refused_files_is_stored(clinic, shared):
 def test_a_name_with_an_unusual_space_goes_in(clinic, bring, stem):
     bring({f"{stem}.png": photo(1)})
     assert owners(clinic) == [(f"{stem}.png", stem)]
+
+
+def test_consent_that_lets_nobody_read_the_photos_is_pointed_out(bring):
+    report = bring({"a.png": photo(1)}, "--consent", "train", "--consent-ref", "form 1")
+    assert "nobody reads these photos" in report["notes"][-1]

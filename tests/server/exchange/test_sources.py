@@ -79,3 +79,16 @@ def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
 def test_a_zip_whose_method_has_no_memory_bound_is_refused(tmp_path):
     with pytest.raises(Refusal, match="unusual method"):
         contents(zipped(tmp_path / "a.zip", {"a": b"a"}, zipfile.ZIP_BZIP2))
+
+
+def test_a_linked_folder_is_followed_once_and_a_broken_link_is_refused(tmp_path):
+    root, elsewhere = tmp_path / "root", tmp_path / "elsewhere"
+    root.mkdir()
+    elsewhere.mkdir()
+    (elsewhere / "a.jpg").write_bytes(b"a")
+    for name, target in {"P1": elsewhere, "P2": tmp_path / "gone", "up": tmp_path}.items():
+        (root / name).symlink_to(target)
+    linked, broken = sources_under(root)
+    assert (linked.name, linked.read()) == ("P1/a.jpg", b"a")
+    assert broken.name == "P2"
+    assert "cannot be read" in str(broken.refusal)

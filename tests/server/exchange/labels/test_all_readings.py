@@ -10,7 +10,7 @@ from server.patients.consent import Statement, record_consent
 from server.patients.models import Purpose
 from tests.server.clinic import Clinic, choice, rectangle
 from tests.server.exchange.bringing import run
-from tests.server.exchange.labels.stored import readings
+from tests.server.exchange.labels.stored import labels, readings
 
 
 def exported(clinic):
@@ -77,6 +77,32 @@ def test_only_a_readers_latest_answer_comes_back(clinic, corrected, tmp_path):
     run("import", "photos", "other", tmp_path / "photos")
     assert run("import", "labels", "other", tmp_path / "all.json")["added"] == 1
     assert list(readings(other).values()) == [choice("red")]
+
+
+def test_a_round_that_was_sent_back_does_not_outvote_the_last_one(clinic, tmp_path):
+    case, lead = clinic.case(clinic.photo()), clinic.person("Zhao", "adjudicator")
+    for name in ("A", "B"):
+        import_reading(case.pk, reader_named(name), Choice("red"))
+    lead.rule(case, "send_back", comment="Look again.")
+    for name in ("C", "D"):
+        import_reading(case.pk, reader_named(name), Choice("pale"))
+    run("export", "pilot", "--out", tmp_path / "photos")
+    run("export", "pilot", "--format", "json", "--readings", "--out", tmp_path / "all.json")
+    (photo,) = json.loads((tmp_path / "all.json").read_text())["photos"]
+    seats = [(one["round"], one["seat"], one["unconditional"]) for one in photo["readings"]]
+    assert seats == [(1, 0, True), (1, 1, True), (2, 0, False), (2, 1, False)]
+
+    other = Clinic("other")
+    run("import", "photos", "other", tmp_path / "photos")
+    (note,) = run("import", "labels", "other", tmp_path / "all.json")["notes"]
+    assert note.endswith("hidden checks: 2.")
+    assert list(labels(other, "color").values()) == [choice("pale")]
+
+
+def test_a_file_of_a_later_format_is_refused(clinic, tmp_path):
+    (tmp_path / "a.json").write_text('{"glossa": "labels", "format": 2, "photos": []}')
+    (result,) = run("import", "labels", "pilot", tmp_path / "a.json", status=1)["results"]
+    assert "newer Glossa" in result["message"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import numpy as np
 
+from ml.dataset.workbook import Sheet, workbook_chunks
 from ml.imaging.masks import encode_mask
 from server.accounts.users import find_user
 from server.exchange import label_import
@@ -35,8 +36,10 @@ def test_a_label_in_one_patients_folder_never_lands_on_anothers_photo(clinic, br
     one, other = (enroll(clinic.study, code, None) for code in ("A", "B"))
     clinic.photo(name="A/IMG_1.jpg", patient=one)
     clinic.photo(name="B/IMG_2.jpg", patient=other)
-    report = bring({"B/IMG_1.png": mask(), "masks/IMG_2.png": mask()}, "--final", status=1)
-    assert 'no photo named "B/IMG_1"' in refusals(report)[0]
+    names = "B/IMG_1.png", "B/IMG_1_jpg.rf.ab12.png", "masks/IMG_2.png"
+    plain, renamed = refusals(bring(dict.fromkeys(names, mask()), "--final", status=1))
+    assert 'no photo named "B/IMG_1"' in plain
+    assert 'no photo named "B/IMG_1_jpg' in renamed
     assert list(labels(clinic, "tongue")) == ["B/IMG_2.jpg"]
 
 
@@ -141,3 +144,12 @@ def test_a_refused_label_leaves_its_batch_in_and_no_account_behind(clinic, bring
         "b.jpg": boxes((2, 2, 9, 9)),
     }
     assert find_user("Stray") is None
+
+
+def test_a_sheet_with_a_misspelled_question_is_named_as_left_out(clinic, bring):
+    clinic.photo(name="a.jpg")
+    good = Sheet("first", ["photo", "color"], [["a", "red"]])
+    misspelled = Sheet("second", ["photo", "colr"], [["a", "red"]])
+    report = bring({"labels.xlsx": b"".join(workbook_chunks([good, misspelled]))}, "--final")
+    assert report["added"] == 1
+    assert "[second]: these columns were left out: colr." in report["notes"][0]
