@@ -10,7 +10,7 @@ from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import OuterRef, Subquery
 
 from ml.dataset.manifest import Manifest, Split
@@ -51,7 +51,7 @@ class Row(NamedTuple):
 def freeze(
     subject: Subject,
     by: User | None,
-    also: Iterable[Question] = (),
+    also: Collection[Question] = (),
     sparse: Collection[Question] = (),
 ) -> Dataset:
     """The subject's final labels as they stand now, with those of `also` on the same photos.
@@ -59,6 +59,16 @@ def freeze(
     Photos outside the test split that have a label for a `sparse` question are held as well.
     The same content and criteria give the same dataset.
     """
+    try:
+        return _freeze(subject, by, also, sparse)
+    except IntegrityError:
+        # An erasure took a photo away after its row was read.
+        return _freeze(subject, by, also, sparse)
+
+
+def _freeze(
+    subject: Subject, by: User | None, also: Collection[Question], sparse: Collection[Question]
+) -> Dataset:
     study = subject.study
     census = take_census(subject)
     check_labeled(subject, census)

@@ -7,10 +7,12 @@ from ml.dataset.manifest import Split
 from ml.dataset.provenance import Labeling
 from ml.dataset.read import Dataset as Folder
 from ml.progress import Silent
+from server.datasets import freezing
 from server.datasets.contents import ConsentEnded, write_folder
 from server.datasets.models import Dataset
 from server.labeling.imported import import_reading, reader_named
 from server.patients.models import Patient
+from server.withdrawal.erasing import erase
 from tests.server.clinic import choice, rectangle
 
 
@@ -42,7 +44,7 @@ def test_the_manifest_tells_blind_readings_from_rulings_and_imports(shop):
     shop.unlabeled(patient=first.patient)
 
     provenance = Dataset.objects.get(pk=freeze(shop)["id"]).manifest.provenance
-    assert provenance.labeling["color"] == Labeling("2 of 3", read=1, adjudicated=1, imported=3)
+    assert provenance.labeling["color"] == Labeling(2, 3, read=1, adjudicated=1, imported=3)
     flow = [(str(each.reason), each.patients, each.photos) for each in provenance.left_out]
     assert flow == [("Without consent to train", 0, 0), ("Without a final label", 0, 1)]
 
@@ -110,3 +112,16 @@ def test_freezing_takes_no_query_for_each_photo(shop, django_assert_max_num_quer
     shop.labeled(60, ["color", "tongue"])
     with django_assert_max_num_queries(59):
         freeze(shop)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_patient_who_is_erased_during_a_freeze_is_left_out(shop, monkeypatch):
+    waiting, describe = [shop.labeled(4, ["color"])[0].patient], freezing.provenance_of
+
+    def erase_first(*arguments):
+        while waiting:
+            erase(waiting.pop(), None)
+        return describe(*arguments)
+
+    monkeypatch.setattr(freezing, "provenance_of", erase_first)
+    assert freeze(shop)["flow"]["used"] == 3
