@@ -8,6 +8,7 @@ from django.core.files.storage import default_storage
 from ml.dataset.read import Dataset
 from ml.evaluation.scores import Comparison
 from ml.messages import Message
+from ml.nn.weights import UnfitBackbone
 from ml.pretraining.trial import try_backbone
 from ml.progress import Stage
 from ml.recipes.card import FEWEST_PATIENTS_TO_SCORE
@@ -68,9 +69,18 @@ def _choose(
     file = fetch_file(pretraining.stored, job.scratch / f"pretraining-{pretraining.pk}.safetensors")
     descended = replace(origin, pretraining=pretraining)
     progress = Stage(WhileConsented(job, descended.check_consent), done, done)
-    trial = try_backbone(
-        dataset, order.target, file, budget=order.budget, within=within, progress=progress
-    )
+    try:
+        trial = try_backbone(
+            dataset, order.target, file, budget=order.budget, within=within, progress=progress
+        )
+    except UnfitBackbone:
+        return public(
+            Message(
+                "The file of pretraining {number} is damaged, or does not fit this version's "
+                "network. Pretrain again.",
+                number=pretraining.pk,
+            )
+        )
     if trial is None:
         return public(
             Message(

@@ -7,10 +7,11 @@ from typing import Any
 import timm
 import torch
 from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from ml.messages import Refusal
-from ml.nn.weights import CONVNEXT, identify, weights_file
+from ml.nn.weights import CONVNEXT, UnfitBackbone, identify, weights_file
 
 
 class Standardize(nn.Module):
@@ -37,13 +38,16 @@ class Backbone(nn.Module):
         try:
             self.body = timm.create_model(
                 name.removeprefix("timm/"),
-                pretrained=True,
+                pretrained=file is None,
                 pretrained_cfg_overlay={"file": str(path)},
                 num_classes=0,
                 **options,
             )
+            if file:
+                # timm would leave at random any layer that the file has under another name.
+                self.body.load_state_dict(load_file(file))
         except (OSError, RuntimeError, SafetensorError) as error:
-            raise Refusal(
+            raise (UnfitBackbone if file else Refusal)(
                 "{file} holds no weights for {name}. Delete it, and fetch or pretrain it again.",
                 file=str(path),
                 name=name,

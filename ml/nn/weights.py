@@ -35,6 +35,10 @@ ALEXNET_URL = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
 PATIENCE_SECONDS = 8
 
 
+class UnfitBackbone(Refusal):
+    """A file that is to replace the public weights is damaged, or holds other layers."""
+
+
 def weights_file(name: str) -> Path:
     """The file from the folder GLOSSA_WEIGHTS where that is set, and else from its publisher."""
     if not (folder := os.environ.get("GLOSSA_WEIGHTS")):

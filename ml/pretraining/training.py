@@ -56,5 +56,5 @@ def pretrain(
 
     machine = describe_device(device)
     trace = Trace(fingerprint, METHOD, plan.budget, seed, weights, settings, versions(), machine)
-    save_file(network.backbone.body.state_dict(), out, {"trace": json.dumps(asdict(trace))})
+    save_file(network.backbone.body.state_dict(), out, {"trace": json.dumps(trace.to_json())})
     return trace, curve

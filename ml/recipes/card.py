@@ -12,8 +12,8 @@ from ml.messages import Refusal
 
 FILE = "model.json"
 FORMAT = 1
-"""Of a model's whole folder. Models outlive releases: whoever changes what a recipe saves, or how
-it measures a photo, raises this and has `from_json` bring older settings up to date.
+"""Of a model's whole folder, and of a pretraining. Both outlive releases: whoever changes what they
+save, or how a photo is measured, raises this and has `from_json` bring older settings up to date.
 """
 FEWEST_PATIENTS_TO_SCORE = 5
 FEW_LABELS = 10
@@ -31,6 +31,16 @@ class Trace:
     settings: Mapping[str, Any]
     versions: Mapping[str, str]
     device: str
+
+    def to_json(self) -> dict[str, Any]:
+        """All that a pretraining stores of itself, and a part of a card."""
+        return {"format": FORMAT, "trace": asdict(self)}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        if stored["format"] > FORMAT:
+            raise Refusal("This model was made by a newer Glossa. Upgrade to use it.")
+        return cls(**stored["trace"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,9 +63,8 @@ class Card:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "format": FORMAT,
+            **self.trace.to_json(),
             "target": self.target.to_json(),
-            "trace": asdict(self.trace),
             "photos": self.photos,
             "patients": self.patients,
             "validation": self.validation and self.validation.to_json(),
@@ -64,11 +73,11 @@ class Card:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        if stored["format"] > FORMAT:
-            raise Refusal("This model was made by a newer Glossa. Upgrade to use it.")
+        # First, since it refuses a newer format.
+        trace = Trace.from_json(stored)
         return cls(
             Target.from_json(stored["target"]),
-            Trace(**stored["trace"]),
+            trace,
             stored["photos"],
             stored["patients"],
             stored["validation"] and Scores.from_json(stored["validation"]),

@@ -26,7 +26,7 @@ def pretrain(key: str, budget: str, seed: int) -> Outcome:
         "photos": done.dataset.photos,
         "patients": done.patients,
         "curve": done.curve,
-        "trace": done.stored_trace,
+        "trace": done.stored_trace["trace"],
     }
     learned = Message(
         "Pretraining {number} has learned from {photos} photos of {patients} patients. Its loss "

@@ -29,7 +29,7 @@ class Pretraining(models.Model):
 
     @property
     def trace(self) -> Trace:
-        return Trace(**self.stored_trace)
+        return Trace.from_json(self.stored_trace)
 
     @property
     def has_lapsed(self) -> bool:

@@ -1,7 +1,7 @@
 """Asking for a pretraining, and which one a model may start from."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from django.db import transaction
 
@@ -75,7 +75,7 @@ def register_pretraining(
         dataset=dataset,
         patients=dataset.items.values("patient_id").distinct().count(),
         stored=stored,
-        stored_trace=asdict(trace),
+        stored_trace=trace.to_json(),
         curve=curve,
         created_by=by,
     )

@@ -7,8 +7,10 @@ from safetensors.torch import load_file
 
 from ml.dataset.manifest import Split
 from ml.dataset.read import Dataset
+from ml.messages import Refusal
 from ml.pretraining.plan import Plan
 from ml.pretraining.training import pretrain
+from ml.recipes.card import Trace
 from ml.resuming import resumable
 from tests.ml.nn.keepers import FolderKeeper, Killed
 
@@ -45,8 +47,11 @@ def test_a_resumed_run_gives_the_very_weights_of_an_unbroken_one(run, unbroken, 
 
 def test_the_file_carries_its_trace(unbroken):
     with safe_open(unbroken[0], "pt") as file:
-        trace = json.loads(file.metadata()["trace"])
-    assert (trace["fingerprint"], trace["seed"], trace["settings"]["steps"]) == ("ab12", 0, 15)
-    assert trace["weights"].startswith("random.safetensors sha256:")
-    assert trace["versions"]["torch"]
-    assert trace["device"].startswith("cpu")
+        stored = json.loads(file.metadata()["trace"])
+    trace = Trace.from_json(stored)
+    assert (trace.fingerprint, trace.seed, trace.settings["steps"]) == ("ab12", 0, 15)
+    assert trace.weights.startswith("random.safetensors sha256:")
+    assert trace.versions["torch"]
+    assert trace.device.startswith("cpu")
+    with pytest.raises(Refusal, match="newer Glossa"):
+        Trace.from_json(stored | {"format": stored["format"] + 1})

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 from django.core.files.storage import default_storage
 
 from ml.estimate import Estimate
 from ml.evaluation.scores import Comparison
+from ml.messages import Message
 from server.registry.live import live_model
 
 
@@ -118,3 +121,28 @@ def test_a_lost_file_is_named_and_training_goes_on_without_it(shop, bystander, p
     default_storage.delete(pretrain().stored)
     model = shop.train()
     assert "missing from storage" in shop.lead.get(f"models/{model.pk}")["choice_of_weights"]
+
+
+@pytest.mark.parametrize("spoiled", [b"Stages.", b"\xfftages."], ids=["renamed", "damaged"])
+def test_a_file_that_no_longer_loads_is_named_and_training_goes_on_without_it(
+    shop, bystander, pretrain, tasks, log_of, spoiled
+):
+    pretraining = pretrain()
+    file = Path(default_storage.path(pretraining.stored))
+    file.write_bytes(file.read_bytes().replace(b"stages.", spoiled))
+    assert shop.train().pretraining is None
+    assert tasks == [(None, False)]
+    assert f"pretraining {pretraining.pk} is damaged" in log_of(shop.study.jobs.get(kind="train"))
+
+
+def test_a_withdrawal_from_it_during_the_trial_spoils_the_run(
+    shop, bystander, pretrain, monkeypatch
+):
+    def trial(*args, progress, **options):
+        shop.withdraw(bystander)
+        progress.advance(0, Message("Trying"))
+
+    pretrain()
+    monkeypatch.setattr("workers.weights.try_backbone", trial)
+    shop.lead.post("models", {"target": "tongue"})
+    assert [job.state for job in shop.work("train")] == ["failed", "done"]
