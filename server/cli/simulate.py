@@ -8,6 +8,7 @@ from rich.table import Table
 
 from ml.messages import Message
 from ml.reports.document import NOT_A_DEVICE
+from ml.reports.folder import write_report
 from ml.selection import report
 from ml.selection.curves import LABELS, SEEDS, Plan
 from server.cli.command import Command, Outcome
@@ -47,8 +48,8 @@ def simulate(
     job = wait_for(request_simulation(asked, Plan(seeds, labels, first_seed), None))
     simulation = Simulation.objects.get(pk=job.result["simulation"])
     data = as_data(simulation)
-    (out / "report.json").write_text(json.dumps(data, indent=2), encoding="utf-8")
-    (out / "report.html").write_text(as_html(simulation), encoding="utf-8")
+    texts = {"report.json": json.dumps(data, indent=2), "report.html": as_html(simulation)}
+    write_report(out, ((name, text.encode()) for name, text in texts.items()))
 
     summary = report.summary(simulation.curves)
     table = Table(*map(str, summary.headings))

@@ -10,6 +10,7 @@ from ml.selection.learner import Learner
 from ml.selection.stand_in import stand_in
 from server.datasets.targets import as_target
 from server.labeling.models import Label
+from server.photos.duplicates import patient_groups
 from server.selection.shelf import StoredShelf
 from server.studies.models import Question
 
@@ -34,11 +35,13 @@ def learner_for(
     used = [lesson for lesson in lessons if lesson.photo in features and lesson.label in labels]
     if not used:
         return None, []
+    # Patients joined by a near-duplicate count as one, so no photo is judged by its own twin.
+    groups = patient_groups(question.study_id)
     learner = stand_in(
         as_target(question),
         stack([features[lesson.photo] for lesson in used]),
         # A final label is never "cannot assess".
         [cast(samples.Label, labels[lesson.label]) for lesson in used],
-        [str(lesson.patient) for lesson in used],
+        [str(groups.get(lesson.patient, lesson.patient)) for lesson in used],
     )
     return learner, used

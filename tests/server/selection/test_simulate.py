@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+from ml.reports.folder import write_report
+from server.photos.models import Flag
+
 PLAN = ("--seeds", 5, "--labels", 20)
 
 
@@ -11,7 +14,9 @@ def test_command_writes_both_reports_from_train_and_validation_patients(
 ):
     shop.stock("tongue", "fissures", "color", train=22, validation=4, test=3)
     shop.withdraw(shop.labeled(1, ("tongue", "fissures", "color"))[0])
+    write_report(tmp_path / "out", [("tables/earlier.csv", b"")])
     printed = command("simulate", "pilot", question, "--out", tmp_path / "out", *PLAN)
+    assert not (tmp_path / "out" / "tables" / "earlier.csv").exists()
     written = json.loads((tmp_path / "out" / "report.json").read_text("utf-8"))
     assert printed == written | {"out": str(tmp_path / "out")}
     assert (written["patients"], written["labels"]) == (26, [5, 10, 15, 20])
@@ -19,6 +24,13 @@ def test_command_writes_both_reports_from_train_and_validation_patients(
     page = (tmp_path / "out" / "report.html").read_text("utf-8")
     assert "not a medical device" in page
     assert shop.study.datasets.get().fingerprint in page
+
+
+def test_patients_who_share_a_near_duplicate_are_held_out_as_one(shop, command, tmp_path):
+    one, _, other, *_ = shop.labeled(27, ("tongue", "color"))
+    Flag.objects.create(photo=other, twin=one, kind=Flag.Kind.NEAR_DUPLICATE)
+    printed = command("simulate", "pilot", "color", "--out", tmp_path, *PLAN)
+    assert (printed["photos"], printed["patients"]) == (27, 26)
 
 
 def test_route_gives_a_job_whose_result_names_the_report(shop):
