@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from ml.classical.red_ranges import PUBLISHED
-from ml.classical.rows import Answers, Floats
+from ml.classical.rows import Answers, Floats, Rows
 from ml.classical.two_stage import PENALTIES, Reds, SecondStage, lab_of
 from ml.evaluation.folds import Fold
 from ml.features.clusters import cluster, raw_pixels
 from ml.features.specimen import Specimen
-from ml.messages import Message
+from ml.messages import Message, Refusal
+from ml.protocols.binding import with_flags
 from ml.protocols.color_kmeans import findings
 from ml.protocols.color_kmeans.methods import (
     ARMS,
@@ -60,7 +61,7 @@ class ColorKmeans(MeasuredProcedure):
 
     def findings(self, results: Results) -> Findings:
         measured, values = self.measured(results), self.compared(results)
-        reds, arms = self._reds(measured, measured.final), measured.arms(ARMS, values)
+        reds, arms = self._reds(measured), measured.arms(ARMS, values)
         options = self.cohort.target.options
         return Findings(
             list(arms.values()),
@@ -83,7 +84,7 @@ class ColorKmeans(MeasuredProcedure):
 
     def _classify(self, measured: Measured, evidence: Evidence, fold: Fold) -> Values:
         identifiers, rows = measured.rows(Evidence.IDENTIFIERS), measured.rows(evidence)
-        second = SecondStage.fit(identifiers.take(fold.train), self._reds(measured, fold))
+        second = SecondStage.fit(identifiers.take(fold.train), self._reds(measured))
         train, seed = second.reds.joined(rows.take(fold.train)), self.cohort.seed + fold.number
         stages = first_stages(evidence, train, rows.values[fold.scored], seed)
 
@@ -98,13 +99,28 @@ class ColorKmeans(MeasuredProcedure):
             values |= _by_each_rule(second, lab_of(colors))
         return values
 
-    def _reds(self, measured: Measured, fold: Fold) -> Reds:
+    def _reds(self, measured: Measured) -> Reds:
         """Ordered options may run either way. The end that is lighter in training is light red."""
         if not self.cohort.binding.by_order:
             return Reds(red=1, light_red=0, count=3)
-        rows = measured.rows(Evidence.IDENTIFIERS).take(fold.train)
-        first, last = (lab_of(rows.values)[rows.classes == end, 0].mean() for end in (0, 2))
-        return Reds(red=1, light_red=0 if first >= last else 2, count=3)
+        rows = measured.rows(Evidence.IDENTIFIERS)
+        ends = {_lighter_end(rows.take(fold.train)) for fold in (*measured.folds, measured.final)}
+        # The report pools the folds' answers, so all must mean the same option by light red.
+        if len(ends) > 1:
+            first, _, last = self.cohort.target.options
+            unclear = Message(
+                'The folds differ on whether "{first}" or "{last}" is the lighter color. '
+                "Choose the option that is light red.",
+                first=self.cohort.name(first),
+                last=self.cohort.name(last),
+            )
+            raise Refusal("{why}", why=with_flags(unclear, f"light_red={first}|{last}"))
+        return Reds(red=1, light_red=ends.pop(), count=3)
+
+
+def _lighter_end(rows: Rows) -> int:
+    first, last = (lab_of(rows.values)[rows.classes == end, 0].mean() for end in (0, 2))
+    return 0 if first >= last else 2
 
 
 def _by_each_rule(second: SecondStage, lab: Floats) -> Mapping[str, Any]:

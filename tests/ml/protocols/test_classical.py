@@ -104,16 +104,15 @@ def test_color_kmeans_finds_three_reds_though_the_options_run_from_dark_to_light
     assert [row[1].n for row in tables(outcome)["stage-2"]] == [20] * 4
 
 
-def test_color_kmeans_reads_the_lighter_end_from_the_training_side_alone(start):
+def test_color_kmeans_asks_which_end_is_light_red_where_the_folds_differ(start):
     work = start("color-kmeans", lettered("abc"), options=tuple("abc"))
     measures = work.perform(work.units["measures-1"], None, "cpu", Silent())
     scored, examples = work.cohort.folds[0].scored, work.cohort.development
     light = next(row for row in scored if examples[row].label == Choice("a"))
-    # One held-out photo, dark enough to make its class the darkest on average.
+    # Dark enough to make its class the darkest on average, in all folds but the first.
     measures.values["identifiers"][light, 0] = -10_000
-    done = work.perform(work.units["identifiers-1"], lambda _: measures.to_bytes(), "cpu", Silent())
-    answers = zip(scored, done.values["identifiers-linear.classes"], strict=True)
-    assert all(Choice("abc"[n]) == examples[row].label for row, n in answers if row != light)
+    with pytest.raises(Refusal, match=r"folds differ.*--use light_red=a\|c"):
+        work.perform(work.units["identifiers-1"], lambda _: measures.to_bytes(), "cpu", Silent())
 
 
 def test_diabetes_reports_each_gap_for_its_photo_and_never_looks_at_glucose(run):
