@@ -41,10 +41,9 @@ class Bootstrap:
     statistic in every sample, which `figure` or `coefficient` turns into an interval.
     """
 
-    def __init__(self, patients: Ints, *, informative: NDArray[np.bool_] | None = None) -> None:
-        """`informative` marks the rows whose patients count as the sample size. By default, all."""
+    def __init__(self, patients: Ints) -> None:
         distinct, patient_of = np.unique(patients, return_inverse=True)
-        self.n = len(distinct if informative is None else np.unique(patients[informative]))
+        self.n = len(distinct)
         self._patients = patients
         self._blocks = min(len(distinct), MAX_BLOCKS)
         dealt = np.random.default_rng(SEED).permutation(len(distinct)) % MAX_BLOCKS

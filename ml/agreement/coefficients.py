@@ -47,7 +47,7 @@ def choice_agreement(ratings: Ratings) -> ChoiceAgreement:
     counts = counts[read]
     readers = counts.sum(axis=1, keepdims=True)
     compared = readers > 1
-    bootstrap = Bootstrap(ratings.patient[read], informative=compared[:, 0])
+    bootstrap = Bootstrap(ratings.patient[read]).informed_by(compared[:, 0])
 
     # All of these are (samples, options).
     partners = np.maximum(readers - 1, 1)
@@ -130,10 +130,14 @@ def _option(
         return OptionAgreement(option, bootstrap.coefficient(share), unused, unused, unused)
     observed = 1 - 2 * (chosen - both)
     shares = np.column_stack([share, 1 - share])
+    narrowed = bootstrap.informed_by(picked)
+    specific = narrowed.coefficient(ratio(both, chosen))
+    if narrowed.n < 2 <= bootstrap.n:
+        specific = Figure(None, Message("This option was chosen for only one patient."))
     return OptionAgreement(
         option,
         bootstrap.coefficient(share),
-        bootstrap.informed_by(picked).coefficient(ratio(both, chosen)),
+        specific,
         _fleiss_kappa(bootstrap, observed, shares),
         _gwet_ac1(bootstrap, observed, shares),
     )

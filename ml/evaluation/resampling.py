@@ -18,31 +18,26 @@ class ByPatient:
     """
 
     def __init__(self, patients: Sequence[str]) -> None:
-        self._patients = np.unique(patients, return_inverse=True)[1]
-        self.samples = Bootstrap(self._patients)
+        self.samples = Bootstrap(np.unique(patients, return_inverse=True)[1])
 
     def means(self, ratings: NDArray[np.floating]) -> Floats:
         return ratio(self.samples.sum(ratings), self.samples.sum(np.ones(len(ratings))))
 
     def share(self, values: Floats, among: NDArray[np.bool_] | None = None) -> Estimate:
         """A figure from 0 to 1. `among` marks the photos whose patients count toward n."""
-        bootstrap = Bootstrap(self._patients, informative=among)
+        bootstrap = self.samples if among is None else self.samples.informed_by(among)
         return bootstrap.coefficient(values).estimate or Estimate(
             values[0].item(), 0, 1, bootstrap.n
         )
 
     def difference(self, first: Floats, second: Floats) -> Estimate:
         """The second share less the first."""
-        return interval_of_difference(self.samples, second - first)
-
-
-def interval_of_difference(bootstrap: Bootstrap, values: Floats) -> Estimate:
-    """`values` is the difference of two shares in each of the bootstrap's samples."""
-    estimate = bootstrap.figure(values).estimate
-    if estimate is None:
-        return Estimate(values[0].item(), -1, 1, bootstrap.n)
-    if estimate.high - estimate.low > ROUNDING:
-        return estimate
-    # Where every patient tells the same story, so does every resample, though the next may not.
-    value, unseen = estimate.value, bootstrap.unseen
-    return Estimate(value, value - unseen * (1 + value), value + unseen * (1 - value), estimate.n)
+        values = second - first
+        found = self.samples.figure(values).estimate
+        if found is None:
+            return Estimate(values[0].item(), -1, 1, self.samples.n)
+        if found.high - found.low > ROUNDING:
+            return found
+        # Where every patient tells the same story, so does every resample, though the next may not.
+        value, unseen = found.value, self.samples.unseen
+        return Estimate(value, value - unseen * (1 + value), value + unseen * (1 - value), found.n)

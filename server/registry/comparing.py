@@ -6,10 +6,9 @@ from enum import StrEnum
 import numpy as np
 from django.db.models import F
 
-from ml.agreement.bootstrap import Bootstrap, ratio
 from ml.answers import Kind
 from ml.dataset.manifest import Split, Target
-from ml.evaluation.resampling import interval_of_difference
+from ml.evaluation.resampling import ByPatient
 from ml.evaluation.scores import Comparison
 from ml.evaluation.scoring import compare
 from ml.messages import Refusal
@@ -77,13 +76,10 @@ def compare_means(metric: str, first: Ratings, second: Ratings) -> Comparison | 
     common = sorted(first.keys() & second.keys())
     if len({patient for patient, _ in common}) < FEWEST_PATIENTS_TO_SCORE:
         return None
-    # Numbered as `ml` numbers them, the same patients give the same intervals as in its scores.
-    resamples = Bootstrap(np.unique([str(who) for who, _ in common], return_inverse=True)[1])
-    one, other, photos = resamples.sum(np.array([(first[at], second[at], 1) for at in common])).T
-    scores = (resamples.coefficient(ratio(sums, photos)).estimate for sums in (one, other))
-    before, after = (score for score in scores if score)
+    patients = ByPatient([str(patient) for patient, _ in common])
+    one, other = (patients.means(np.array([each[at] for at in common])) for each in (first, second))
     return Comparison(
-        metric, before, after, interval_of_difference(resamples, ratio(other - one, photos))
+        metric, patients.share(one), patients.share(other), patients.difference(one, other)
     )
 
 

@@ -79,6 +79,12 @@ def test_specific_agreement_is_as_uncertain_as_the_few_items_that_got_the_option
     assert (rare.estimate.n, rare.estimate.high) == (5, pytest.approx(0.522, abs=0.001))
 
 
+def test_an_option_that_one_patient_got_is_not_blamed_on_too_few_readings():
+    rare = choice_agreement(rated("a" + "b" * 43, "b" * 44)).options[0].specific_agreement
+    assert rare.estimate is None
+    assert "chosen for only one patient" in str(rare.reason)
+
+
 def test_a_repeat_is_not_a_second_reader():
     rows = [(item, reader, reader) for item in "123" for reader in "aaab"]
     assert choice_agreement(Ratings.from_rows(rows)).percent_agreement.estimate.value == 0
