@@ -9,6 +9,7 @@ from PIL import Image
 from ml.answers import Mask
 from ml.imaging.encode import encode_png
 from ml.imaging.pictures import open_upright
+from ml.imaging.runs import sampled
 from ml.messages import Refusal
 
 _JPEG_NOISE = 24
@@ -70,7 +71,7 @@ def outline(mask: Mask) -> list[list[tuple[int, int]]]:
     import cv2  # Slow to import, and few requests need it.
 
     step = max(1, max(mask.width, mask.height) // _OUTLINE_GRID)
-    grid = mask.to_array()[::step, ::step].astype(np.uint8)
+    grid = sampled(mask, step).view(np.uint8)
     contours, _ = cv2.findContours(grid, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     rings = (cv2.approxPolyDP(contour, 1.0, closed=True).reshape(-1, 2) for contour in contours)
     return [

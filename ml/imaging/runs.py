@@ -1,6 +1,7 @@
 """Work on a mask's run lengths, which costs as much as its border and not as its photo's area."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ml.answers import Mask
 
@@ -18,6 +19,16 @@ def transposed(mask: Mask) -> Mask:
     places, times = np.unique(x * height + y, return_counts=True)
     changes = places[(times == 1) & (places < width * height)]
     return Mask(height, width, tuple(np.diff(changes, prepend=0, append=width * height).tolist()))
+
+
+def sampled(mask: Mask, step: int) -> NDArray[np.bool_]:
+    """As `mask.to_array()[::step, ::step]`."""
+    rows, columns = -(-mask.height // step), -(-mask.width // step)
+    y, x = np.divmod(np.cumsum(mask.runs), mask.width)
+    # How many of the sampled pixels come before each run's end. Negating rounds a division up.
+    ends = -(-y // step) * columns + np.where(y % step, 0, -(-x // step))
+    inside = np.arange(len(ends)) % 2 == 1
+    return np.repeat(inside, np.diff(ends, prepend=0)).reshape(rows, columns)
 
 
 def row_span(mask: Mask) -> tuple[int, int]:

@@ -62,3 +62,9 @@ def test_an_outline_has_few_points_and_keeps_the_hole():
 
 def test_an_empty_mask_has_no_outline():
     assert outline(Mask.from_array(np.zeros((5, 5), bool))) == []
+
+
+def test_an_outline_needs_no_room_for_the_photos_pixels(monkeypatch):
+    monkeypatch.delattr(Mask, "to_array")
+    (ring,) = outline(Mask(2560, 2560, (2560 * 1280, 2560 * 1280)))
+    assert set(ring) == {(0, 1280), (2550, 1280), (2550, 2550), (0, 2550)}
