@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-Pixels = NDArray[np.uint8] | Image.Image
+Raster = NDArray[np.uint8] | Image.Image
 """(height, width, 3) values, or a picture that has no metadata, such as a `Shot`'s."""
 
 
-def shrunk(
-    pixels: Pixels,
+def capped(
+    pixels: Raster,
     longest: int | None,
     resampling: Image.Resampling = Image.Resampling.LANCZOS,
     reducing_gap: float = 2,
@@ -24,9 +24,9 @@ def shrunk(
     return picture.resize((width, height), resampling, reducing_gap=reducing_gap)
 
 
-def encode_jpeg(pixels: Pixels, longest: int | None = None, quality: int = 92) -> bytes:
+def encode_jpeg(pixels: Raster, longest: int | None = None, quality: int = 92) -> bytes:
     """Shrunk so that no side passes `longest`, and never enlarged."""
-    picture = shrunk(pixels, longest)
+    picture = capped(pixels, longest)
     file = io.BytesIO()
     # Color is the signal, so it keeps the full resolution.
     picture.save(file, "JPEG", quality=quality, subsampling="4:4:4")

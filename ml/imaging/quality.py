@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ml.imaging.encode import Pixels, shrunk
+from ml.imaging.encode import Raster, capped
 
 # Every photo is judged at this size, so that a limit means the same for every camera.
 SIDE = 256
@@ -53,9 +53,9 @@ class Quality:
         return [fault for fault, present in found.items() if present]
 
 
-def shrink(pixels: Pixels) -> Image.Image:
+def shrink(pixels: Raster) -> Image.Image:
     """The picture that quality and likeness are worked out from."""
-    return shrunk(pixels, SIDE, Image.Resampling.BOX)
+    return capped(pixels, SIDE, Image.Resampling.BOX)
 
 
 def measure_quality(small: Image.Image) -> Quality:

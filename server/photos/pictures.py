@@ -10,7 +10,7 @@ from PIL import Image
 
 from ml.answers import Mask
 from ml.imaging.decode import decode_photo, decode_shot
-from ml.imaging.encode import Pixels, encode_jpeg, shrunk
+from ml.imaging.encode import Raster, capped, encode_jpeg
 from ml.imaging.likeness import Signature, sign
 from ml.imaging.quality import Fault, measure_quality, shrink
 from server.photos.models import LONGEST_DEVICE, Photo
@@ -50,9 +50,9 @@ def fingerprint(content: bytes) -> str:
 def prepare(content: bytes) -> Prepared:
     """Decode a file and make its smaller pictures. Touches no database, so any thread may."""
     shot = decode_shot(content)
-    screen = shrunk(shot.picture, LONGEST_SIDE[Size.SCREEN])
+    screen = capped(shot.picture, LONGEST_SIDE[Size.SCREEN])
     # Nobody reads from a thumbnail, so it takes the quickest way that does not look jagged.
-    thumbnail = shrunk(screen, LONGEST_SIDE[Size.THUMBNAIL], reducing_gap=1)
+    thumbnail = capped(screen, LONGEST_SIDE[Size.THUMBNAIL], reducing_gap=1)
     pictures = {Size.THUMBNAIL: thumbnail, Size.SCREEN: screen}
     files = {f"{size}.jpg": _encode(picture, size) for size, picture in pictures.items()}
     small = shrink(screen)
@@ -85,7 +85,7 @@ def picture(photo: Photo, size: Size, within: Mask | None = None) -> bytes:
     return _encode(pixels, size)
 
 
-def _encode(pixels: Pixels, size: Size) -> bytes:
+def _encode(pixels: Raster, size: Size) -> bytes:
     return encode_jpeg(pixels, LONGEST_SIDE.get(size), 80 if size is Size.THUMBNAIL else QUALITY)
 
 
