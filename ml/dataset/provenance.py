@@ -26,14 +26,15 @@ class LeftOut:
 
 @dataclass(frozen=True, slots=True)
 class Labeling:
-    """How the cases of one question ended, in photos.
+    """How the cases of one question ended, in photos, under the rule `needed` of `seats`.
 
     `read` were settled by blind readings, and `by_model` are a model's masks that stand in.
     `agreement` holds the readers' statistics by name: `fleiss_kappa`, `krippendorff_alpha`,
     `gwet_ac1`, `dice` or `iou`.
     """
 
-    rule: str = ""
+    needed: int
+    seats: int
     read: int = 0
     adjudicated: int = 0
     imported: int = 0

@@ -101,9 +101,8 @@ def subgroups(outcome: Outcome, arm: Arm) -> Section:
     )
 
 
-def rule_of(labeling: Labeling) -> Text:
-    needed, of, seats = labeling.rule.partition(" of ")
-    return Message("{needed} of {seats}", needed=needed, seats=seats) if of else labeling.rule
+def rule_of(labeling: Labeling) -> Message:
+    return Message("{needed} of {seats}", needed=labeling.needed, seats=labeling.seats)
 
 
 def _counts(each: Labeling) -> list[int]:

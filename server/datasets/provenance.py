@@ -151,4 +151,4 @@ def _labeling(question: Question, held: PhotoQuerySet) -> Labeling:
     )
     sources = Counter(final.values_list(source, flat=True).iterator())
     read, adjudicated, imported = (sources[name] for name in ("read", "adjudicated", "imported"))
-    return Labeling(f"{question.needed} of {question.seats}", read, adjudicated, imported, **ends)
+    return Labeling(question.needed, question.seats, read, adjudicated, imported, **ends)

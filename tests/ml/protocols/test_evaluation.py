@@ -20,8 +20,8 @@ from tests.ml.protocols.toys import TOY, NearestColor
 PROVENANCE = Provenance(
     (LeftOut(Message("No consent"), 3, 4),),
     {
-        "color": Labeling("2 of 3", 90, 2, 4, agreement={"gwet_ac1": Estimate(0.8, 0.7, 0.9, 45)}),
-        "mask": Labeling("1 of 1", 89, by_model=7),
+        "color": Labeling(2, 3, 90, 2, 4, agreement={"gwet_ac1": Estimate(0.8, 0.7, 0.9, 45)}),
+        "mask": Labeling(1, 1, 89, by_model=7),
     },
     {"color.pale": {"en": "<b>Pale {x}</b>", "zh": "淡白"}},
 )
