@@ -33,9 +33,9 @@ from ml.features.vectors import lip_vector, tongue_vector
 from ml.imaging.decode import decode_photo
 from ml.imaging.encode import encode_jpeg
 from ml.imaging.masks import decode_mask
-from ml.imaging.staging import Light, with_chart
 from ml.imaging.synthetic import BODY_COLORS, COATING_COLORS, draw_tongue
 from ml.messages import Refusal
+from tests.staging import Light, with_chart
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 # The settings were chosen on seeds below this one.

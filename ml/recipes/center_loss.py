@@ -57,7 +57,6 @@ class Regime:
         return math.ceil(pictures / self.batch)
 
     def schedule(self, pictures: int) -> Schedule:
-
         steps = max(FEWEST_STEPS, self.epochs * self.epoch(pictures))
         return Schedule(
             steps, self.batch, self.rate, self.rate, WEIGHT_DECAY, self.method, self.pace, None

@@ -61,7 +61,6 @@ class NetworkRecipe(Recipe):
 
     @classmethod
     def schedule(cls, task: Task) -> Schedule:
-
         batch = 8 if task.device == "cpu" else 32
         return Schedule(count_steps(task), batch, rate=2e-3, backbone_rate=5e-4)
 

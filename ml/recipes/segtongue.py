@@ -40,7 +40,6 @@ class Effort:
     rate: float = HASTY_RATE
 
     def schedule(self, photos: int) -> Schedule:
-
         steps = min(max(FEWEST_STEPS, math.ceil(self.epochs * photos / BATCH)), self.most_steps)
         return Schedule(steps, BATCH, self.rate, RATE, weight_decay=0, method=Method.ADAM)
 

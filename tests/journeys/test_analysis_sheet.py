@@ -4,10 +4,10 @@ from playwright.sync_api import expect
 
 from ml.features.chart import reference_colors
 from ml.imaging.masks import encode_mask
-from ml.imaging.staging import Light, with_chart
 from ml.imaging.synthetic import draw_tongue
 from tests.journeys.browsing import assert_accessible, button, confirm, heading, row, sign_in
 from tests.journeys.reading_room import PASSWORD
+from tests.staging import Light, with_chart
 
 
 def test_a_lead_calibrates_the_camera_then_picks_on_a_sheet_and_prints_it(glossa, page):

@@ -7,9 +7,9 @@ from ml.features.chart import reference_colors
 from ml.features.correction import Calibration
 from ml.features.specimen import Scene, Source
 from ml.imaging.encode import encode_png
-from ml.imaging.staging import Light, with_chart
 from ml.imaging.synthetic import draw_tongue
 from ml.messages import Refusal
+from tests.staging import Light, with_chart
 
 TONGUE = draw_tongue(2)
 WARM = Light(gains=(0.9, 0.7, 0.45), bleed=0.1, gamma=2.0)

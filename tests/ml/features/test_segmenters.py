@@ -9,9 +9,9 @@ from ml.features.specimen import Scene, Specimen
 from ml.features.vectors import tongue_vector
 from ml.imaging.decode import decode_photo
 from ml.imaging.masks import decode_mask
-from ml.imaging.staging import Light
 from ml.imaging.synthetic import draw_tongue
 from ml.messages import Refusal
+from tests.staging import Light
 
 
 def overlap(found, truth):

@@ -4,8 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ml.features.chart import reference_colors
 from ml.imaging.encode import encode_png
-from ml.imaging.staging import Light, with_chart
 from server.photos.models import Photo
+from tests.staging import Light, with_chart
 
 WARM = Light(gains=(0.9, 0.7, 0.45))
 TABLE = np.full((300, 400, 3), 150, np.uint8)
