@@ -46,6 +46,12 @@ def upload_over_a_bad_connection(page, folder):
     button(page, "Upload the photos").click()
     expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
 
+    later = page.context.new_page()
+    later.goto("/s/pilot/upload")
+    button(later, "Use its settings").click()
+    expect(later.get_by_role("radio", name="By a table")).to_be_checked()
+    later.close()
+
     page.get_by_role("link", name="Patient table").click()
     expect(heading(page, "Its columns")).to_be_visible()
     assert_accessible(page)

@@ -92,7 +92,7 @@ export function PhotoUpload() {
     effect(() => {
       const { count, state, results } = transfer;
       const done = Math.min(results.value.length, count);
-      unfinished.value = state.value === "done" ? null : { done, count, choices };
+      unfinished.value = state.value === "done" ? null : { done, count, choices: { ...choices, match } };
     });
     return undefined;
   }
