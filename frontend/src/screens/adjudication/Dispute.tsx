@@ -52,8 +52,6 @@ export function Dispute({ id: given }: { id: string }) {
 
   const [draft, setDraft] = useDraft(id);
   const rule = useAction(async (ruling: Ruling) => {
-    // A quick adjudicator can rule before the queue has loaded.
-    const { onward } = fromPhoto ? {} : (around ?? (await neighborsOf(queue, id)));
     const body = { ...ruling, version: file.data?.version ?? undefined };
     try {
       await ok(api.POST("/api/studies/{study}/cases/{case}/rulings", { params: { path }, body }));
@@ -63,7 +61,13 @@ export function Dispute({ id: given }: { id: string }) {
       throw new ApiError(t.conflict, error.status, error.code);
     }
     setDraft(undefined);
-    route(typeof photoUrl === "string" ? photoUrl : queue.url(onward?.id, id));
+    if (typeof photoUrl === "string") {
+      route(photoUrl);
+      return;
+    }
+    // A quick adjudicator can rule before the queue has loaded. If it fails to, the list says why.
+    const neighbors = around ?? (await neighborsOf(queue, id).catch(() => undefined));
+    route(queue.url(neighbors?.onward?.id, id));
   });
   const go = (to: { id: number } | undefined) => to && route(queue.url(to.id));
   // While drawing, the letters belong to the tools.
