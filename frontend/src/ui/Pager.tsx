@@ -5,8 +5,15 @@ import { useFilters, withQuery } from "./filters";
 
 export const PAGE_SIZE = 50;
 
+interface Props {
+  count: number;
+  /** False while `count` only reaches into the next page. */
+  exact?: boolean;
+  size?: number;
+}
+
 /** Which rows of `count` are shown, and the way to the others. The page is the one in the address. */
-export function Pager({ count, size = PAGE_SIZE }: { count: number; size?: number }) {
+export function Pager({ count, exact = true, size = PAGE_SIZE }: Props) {
   const { path, query, route } = useLocation();
   const { page } = useFilters([]);
   const last = Math.max(1, Math.ceil(count / size));
@@ -28,7 +35,7 @@ export function Pager({ count, size = PAGE_SIZE }: { count: number; size?: numbe
   return (
     <nav class="row spread" aria-label={t.pages}>
       <span class="muted" role="status">
-        {page <= last && t.rows((page - 1) * size + 1, Math.min(page * size, count), count)}
+        {exact && page <= last && t.rows((page - 1) * size + 1, Math.min(page * size, count), count)}
       </span>
       <span class="row">
         {step(t.previous, Math.min(page - 1, last), page > 1)}

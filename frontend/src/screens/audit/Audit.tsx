@@ -103,7 +103,7 @@ export function Audit() {
                     ))}
                   </Table>
                 </div>
-                {log.count !== undefined && <Pager count={log.count} />}
+                <Pager {...log.pages} />
               </>
             )
           }

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 
-import { api, LARGEST_PAGE, ok, type Schemas, useAction } from "../../api";
+import { api, ok, type Schemas, useAction } from "../../api";
 import { t as consent } from "../../i18n/consent";
 import { t } from "../../i18n/patients";
 import { t as withdrawal } from "../../i18n/withdrawal";
@@ -9,7 +9,7 @@ import { ActionButton } from "../../ui/ActionButton";
 import { useFilters } from "../../ui/filters";
 import { FilterSelect } from "../../ui/FilterSelect";
 import { Loading } from "../../ui/Loading";
-import { type Paging, useLongList } from "../../ui/longList";
+import { firstRows, type Paging, useLongList } from "../../ui/longList";
 import { NoMatch } from "../../ui/NoMatch";
 import { PAGE_SIZE, Pager } from "../../ui/Pager";
 import { SearchBox } from "../../ui/SearchBox";
@@ -59,17 +59,8 @@ export function Patients() {
   const [adding, setAdding] = useState(false);
   const [recorded, setRecorded] = useState<Recorded>();
   const selectAll = useAction(async () => {
-    const found: Patient[] = [];
-    for (let page: number | null = 1; page !== null;) {
-      const { results, next_page }: Schemas["PatientPage"] = await pageOf({
-        page,
-        page_size: LARGEST_PAGE,
-        counted: false,
-      });
-      found.push(...results);
-      page = next_page;
-    }
-    selection.set(found, true);
+    const { results } = await firstRows((paging) => pageOf({ ...paging, counted: false }));
+    selection.set(results, true);
   });
   function onRecorded(outcome: Recorded) {
     setRecorded(outcome);
@@ -135,7 +126,7 @@ export function Patients() {
             )
           }
         </Loading>
-        {count !== undefined && <Pager count={count} />}
+        {patients.data && <Pager {...patients.pages} />}
         {selection.all.length > 0 && (
           <div class="card row patient-bar">
             <strong role="status">{t.selected(selection.all.length)}</strong>

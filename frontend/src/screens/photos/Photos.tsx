@@ -59,7 +59,7 @@ export function Photos() {
                   </li>
                 ))}
               </ul>
-              {photos.count !== undefined && <Pager count={photos.count} size={PAGE_SIZE} />}
+              <Pager {...photos.pages} />
             </>
           ) : filters.active ? (
             <div class="card empty">

@@ -53,7 +53,7 @@ export function ReadingHistory() {
                   <Entry key={assignment.id} assignment={assignment} />
                 ))}
               </ul>
-              {history.count !== undefined && <Pager count={history.count} size={PAGE_SIZE} />}
+              <Pager {...history.pages} />
             </>
           )
         }

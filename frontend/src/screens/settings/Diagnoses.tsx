@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 
-import { api, LARGEST_PAGE, ok, type Schemas, useLoad } from "../../api";
+import { api, ok, type Schemas, useLoad } from "../../api";
 import { formatList, localized, nameAmong } from "../../i18n";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/eligibility";
@@ -9,6 +9,7 @@ import { Confirm } from "../../ui/Confirm";
 import { SelectField } from "../../ui/Form";
 import { useGrowing } from "../../ui/growing";
 import { Loading } from "../../ui/Loading";
+import { firstRows } from "../../ui/longList";
 import { Section, Table } from "../../ui/Section";
 import { type Attribute, AttributeFields, type Typed } from "../patients/attributes";
 import { RowButtons } from "./RowButtons";
@@ -54,9 +55,9 @@ export function Diagnoses({ diagnoses, attributes, onChanged }: Props & { diagno
 function Defined({ diagnosis, attributes, onChanged }: Props & { diagnosis: Diagnosis }) {
   const study = useStudy();
   const path = { study: study.key, attribute: diagnosis.key };
-  const { size, more } = useGrowing(10, LARGEST_PAGE);
+  const { size, more } = useGrowing(10);
   const found = useLoad(
-    () => ok(api.GET(`${ROUTE}/contradictions`, { params: { path, query: { page_size: size } } })),
+    () => firstRows((query) => ok(api.GET(`${ROUTE}/contradictions`, { params: { path, query } })), size),
     [diagnosis, size],
   );
   const [editing, setEditing] = useState(false);
