@@ -103,18 +103,23 @@ def test_a_reader_reveals_the_disputes_and_settles_them_by_keyboard(glossa, page
 
 
 def test_two_readers_who_differ_under_two_of_three_are_listed_and_can_be_ruled_on(glossa, page):
-    start_study(glossa, COATING.replace("2 of 2", "2 of 3"), 2)
-    readings = "photo,reader,coating\n0,ann,thin\n0,bo,thick\n1,ann,thin\n"
+    start_study(glossa, COATING.replace("2 of 2", "2 of 3"), 2, "physician")
+    readings = "photo,reader,coating\n0,ada,thin\n0,bo,thick\n1,ada,thin\n"
     (table := glossa.folder / "readings.csv").write_text(readings, "utf-8")
-    for name in "ann", "bo":
-        reader = (name, "--study=pilot", "--role=physician", "--password-stdin")
-        glossa.run("user", "add", *reader, stdin=PASSWORD)
+    reader = ("bo", "--study=pilot", "--role=physician", "--password-stdin")
+    glossa.run("user", "add", *reader, stdin=PASSWORD)
     glossa.run("import", "labels", "pilot", table)
     glossa.serve("--no-workers")
+    page.goto("/s/pilot/adjudication")
     sign_in(page, "ada", PASSWORD)
 
+    button(page, "Reveal disputes…").click()
+    confirm(page, "Reveal")
     expect(page.get_by_text("1 case with no reader left")).to_be_visible()
+    expect(page.get_by_text("Nothing waits")).to_be_hidden()
     page.get_by_role("link", name="Show them").click()
+    # The ruling is kept even though the case's place in the queue never loads.
+    page.route("**/cases?*before=*", lambda route: route.abort())
     page.get_by_role("link", name="Start adjudicating").click()
     case = open_case(page)
     button(page, "Thick bo").click()

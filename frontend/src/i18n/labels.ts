@@ -50,7 +50,7 @@ export const t = catalog({
     revealGain: {
       case: "You will see the readings and the final label of this question on this photo.",
       disputed:
-        "You will see the cases that are disputed, in review or out of readers now. Photos that still wait for your reading stay hidden, as do later disputes.",
+        "You will see the cases that are now disputed, in review or left with no reader. Photos that still wait for your reading stay hidden, as do later disputes.",
       decided:
         "You will see every case that is no longer pending. Photos that still wait for your reading stay hidden.",
     },

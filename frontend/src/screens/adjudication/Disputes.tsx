@@ -1,4 +1,4 @@
-import { api, ok, useLoad } from "../../api";
+import { api, type Loaded, ok, useLoad } from "../../api";
 import { nameAmong } from "../../i18n";
 import { t } from "../../i18n/adjudication";
 import { t as labels } from "../../i18n/labels";
@@ -10,6 +10,7 @@ import { useLongList } from "../../ui/longList";
 import { NoMatch } from "../../ui/NoMatch";
 import { Pager } from "../../ui/Pager";
 import { PageHeading } from "../../ui/Section";
+import { Problem } from "../../ui/Status";
 import { CaptionLine } from "../cases/CaptionLine";
 import { CaseStatus } from "../cases/CaseStatus";
 import { QuestionFilter } from "../cases/QuestionFilter";
@@ -30,6 +31,12 @@ export function Disputes() {
   const hidden = useHidden();
   const blind = Boolean(hidden.data?.length);
   const first = cases.data?.results[0];
+  const params = { path: { study: study.key }, query: { stuck: true, page_size: 1 } };
+  const stuck = useLoad(() => ok(api.GET("/api/studies/{study}/cases", { params })), []);
+  function revealed(): void {
+    cases.reload();
+    stuck.reload();
+  }
 
   return (
     <div class="page">
@@ -48,8 +55,8 @@ export function Disputes() {
         }
       />
       <Saved url={url} />
-      <AllHiddenCases hidden={hidden} scope="disputed" onRevealed={cases.reload} />
-      {filters.values.status !== "stuck" && <Stuck />}
+      <AllHiddenCases hidden={hidden} scope="disputed" onRevealed={revealed} />
+      {filters.values.status !== "stuck" && <Stuck of={stuck} />}
       {(first ?? filters.active) && (
         <div class="row">
           <QuestionFilter
@@ -90,11 +97,11 @@ export function Disputes() {
                   </li>
                 ))}
               </ul>
-              {cases.count !== undefined && <Pager count={cases.count} size={PAGE_SIZE} />}
+              <Pager {...cases.pages} />
             </>
           ) : filters.active ? (
             <NoMatch words={t} onClear={filters.clear} />
-          ) : (
+          ) : stuck.data?.count ? null : (
             <div class="card empty">
               <h2>{blind ? t.noneVisible : t.none}</h2>
               <p>{blind ? t.noneVisibleWhy : t.noneWhy}</p>
@@ -110,14 +117,12 @@ export function Disputes() {
 }
 
 /** With fewer readers than the rule has seats, a disagreement never becomes a dispute. */
-function Stuck() {
+function Stuck({ of: { data, error, reload } }: { of: Loaded<{ count: number }> }) {
   const study = useStudy();
-  const params = { path: { study: study.key }, query: { stuck: true, page_size: 1 } };
-  const count = useLoad(() => ok(api.GET("/api/studies/{study}/cases", { params })), []).data?.count;
-  if (!count) return null;
+  if (error || !data?.count) return <Problem error={error} onRetry={reload} />;
   return (
     <p class="notice warning">
-      {t.stuckWhy(count)}
+      {t.stuckWhy(data.count)}
       <a class="button small" href={withQuery(study.url("adjudication"), { status: "stuck" })}>
         {t.showStuck}
       </a>
