@@ -107,13 +107,20 @@ test("the next photo is at hand before the server has answered", async () => {
 test("the first photo waits for one request, and each answer costs one more", async () => {
   const clinic = new Clinic(["a", "b", "c", "d", "e", "f"]);
   const desk = await sitDown(clinic);
-  expect(clinic.requests.splice(0)).toEqual(["lease", "history", "workload"]);
+  expect(clinic.requests.splice(0)).toEqual(["lease", "questions", "history", "workload"]);
   // The second answer leaves the reader with no photo until the server has replied.
   answer(desk, "red");
   answer(desk, "red");
   await vi.waitUntil(() => shown(desk));
   expect(clinic.requests).toEqual(["send", "send"]);
   expect(desk.workload.value).toMatchObject({ today: 2, left: 4 });
+});
+
+test("a question that changed since the page loaded is brought up to date behind the first photo", async () => {
+  const old = { ...COLOR, instructions_en: "Judge the tip." };
+  const desk = new Desk(new Clinic(["a"]).server, new Shelf("ann", device()), [old]);
+  await desk.refresh();
+  expect(desk.questions.value.get("color")).toEqual(COLOR);
 });
 
 test("an answer given while the server counts is counted once, and a correction not at all", async () => {

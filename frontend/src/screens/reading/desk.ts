@@ -31,7 +31,6 @@ const RECOUNT_MS = 5 * 60_000;
 export class Desk {
   readonly outbox: Outbox;
   readonly questions = signal<ReadonlyMap<string, Question>>(new Map());
-
   readonly sheet = signal<Sheet | undefined>(undefined);
   readonly upcoming = signal<Assignment[]>([]);
   /** The latest first. */
@@ -46,6 +45,8 @@ export class Desk {
   /** Assignments to fetch and put before the queue's: drafts, and corrections asked for by id. */
   private readonly recalled: string[];
   private remembers = false;
+  /** The questions that a sitting starts with are as old as the page. */
+  private questionsAreFresh = false;
   private closed = false;
   private stale = true;
   private countedAt = -Infinity;
@@ -223,6 +224,8 @@ export class Desk {
     } else if (this.stale) {
       this.stale = false;
       await this.receive(await this.server.lease(this.held));
+    } else if (!this.questionsAreFresh && this.sheet.value) {
+      await this.fetchQuestions();
     } else if (!this.remembers) {
       const { results } = await this.server.history({ page: 1, page_size: 1, counted: false });
       this.past.value = [...this.past.value, ...results.filter((last) => !this.isPast(last))];
@@ -256,11 +259,16 @@ export class Desk {
     this.questions.value = new Map(questions.map((question) => [question.key, question]));
   }
 
+  private async fetchQuestions(): Promise<void> {
+    this.learn(await this.server.questions());
+    this.questionsAreFresh = true;
+  }
+
   /** The lead may add a question while a reader is sitting. */
   private async learnQuestionsOf(assignments: Assignment[]): Promise<void> {
     const known = this.questions.value;
     if (assignments.some(({ asks }) => asks.some(({ question }) => !known.has(question))))
-      this.learn(await this.server.questions());
+      await this.fetchQuestions();
   }
 
   private async fetchRecalled(id: string): Promise<void> {
