@@ -91,6 +91,15 @@ def test_a_later_tab_is_told_and_can_take_the_draft_over(glossa, page):
     expect(page.get_by_role("alert")).to_contain_text("You are reading in another tab")
     assert second.wait().overlay() == pytest.approx(drawn, abs=1)
 
+    second.press("Enter")
+    second.expect_done()
+    page.goto("/s/pilot/history")
+    page.locator(".history-entry").click()
+    first.button("Read here instead").click()
+    assert first.wait().overlay() == pytest.approx(drawn, abs=1)
+    first.press("s")
+    expect(page).to_have_url("/s/pilot/read")
+
 
 def test_a_later_device_is_told_and_its_answer_can_stand_as_a_correction(glossa, new_page):
     open_study(glossa, MASK, gray_photos(1))

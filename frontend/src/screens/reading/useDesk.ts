@@ -1,4 +1,4 @@
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { useLocation } from "preact-iso";
 
 import { retryDownloads } from "../../editor";
@@ -25,10 +25,16 @@ export function useDesk(tab: Tab): Desk {
   const { query, path, route } = useLocation();
   const wanted = query.assignment;
   useLayoutEffect(() => {
-    if (wanted === undefined) return;
-    desk.recall(wanted);
-    route(path, true);
-  }, [desk, wanted, path, route]);
+    if (wanted !== undefined) desk.recall(wanted);
+  }, [desk, wanted]);
+
+  // The address names a correction until the reader moves on, since another tab can end this sitting first.
+  const correcting = wanted !== undefined && desk.sheet.value?.assignment.id === wanted;
+  const wasCorrecting = useRef(false);
+  useLayoutEffect(() => {
+    if (wasCorrecting.current && !correcting) route(path, true);
+    wasCorrecting.current = correcting;
+  }, [correcting, path, route]);
 
   useLayoutEffect(() => {
     let lastInput = Date.now();
