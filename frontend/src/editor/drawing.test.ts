@@ -105,3 +105,10 @@ test("a stroke that changes nothing is no step", () => {
   drag(drawing.brush({ value: 10 }, false), [20, 20], [40, 40]);
   expect([answers, drawing.canUndo]).toEqual([[], false]);
 });
+
+test("a drawing knows whether it began blank, even once undo no longer reaches that far", () => {
+  const full = { mask: { width: 100, height: 80, runs: [0, 8000] } };
+  const [blank, begun] = [open(MaskDrawing).drawing, open(MaskDrawing, full).drawing];
+  for (let step = 0; step < 250; step++) drag(blank.brush({ value: 10 }, step % 2 === 1), [20, 20]);
+  expect([blank.beganBlank.value, begun.beganBlank.value]).toEqual([true, false]);
+});

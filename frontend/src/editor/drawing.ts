@@ -7,6 +7,7 @@ const UNDO_STEPS = 200;
 /** An answer in the making, with undo and redo. No state at all means that the question is not answered. */
 export abstract class Drawing<State> {
   private readonly history = signal<{ states: (State | undefined)[]; at: number }>({ states: [], at: -1 });
+  readonly beganBlank = signal(true);
   /** What the drag in progress would leave. */
   protected readonly preview = signal<State | undefined>(undefined);
   private answer: Answer | undefined;
@@ -24,10 +25,6 @@ export abstract class Drawing<State> {
     return this.preview.value ?? states[at];
   }
 
-  get beganBlank(): boolean {
-    return this.history.value.states[0] === undefined;
-  }
-
   get canUndo(): boolean {
     return this.history.value.at > 0;
   }
@@ -42,7 +39,9 @@ export abstract class Drawing<State> {
     const started = this.history.peek().at >= 0;
     if (started && (answer === this.answer || JSON.stringify(answer) === JSON.stringify(this.answer))) return;
     this.answer = answer;
-    this.push(answer && this.read(answer));
+    const state = answer && this.read(answer);
+    if (!started) this.beganBlank.value = state === undefined;
+    this.push(state);
   }
 
   undo(): void {

@@ -20,5 +20,5 @@ export const opacity = preference("mask.opacity", 0.2);
 
 /** Until the person picks a tool: an outline is the quick way to begin a mask, and a brush to correct one. */
 export function toolFor(drawing: MaskDrawing): MaskToolName {
-  return pickedTool.value ?? (drawing.beganBlank ? "outline" : "brush");
+  return pickedTool.value ?? (drawing.beganBlank.value ? "outline" : "brush");
 }
