@@ -29,9 +29,8 @@ export function CapturePhoto({ patient, onAdded }: { patient: number; onAdded: (
   const [result, setResult] = useState<Schemas["ImportResult"]>();
 
   const add = useAction(async () => {
-    setResult(
-      await postForm(study.key, `patients/${patient}/photos`, { photo: shot, device: device.value.trim() }),
-    );
+    const fields = { photo: shot, device: device.value.trim() };
+    setResult(await postForm({ study: study.key, patient }, "patients/{patient}/photos", fields));
     onAdded();
   });
   const show = (file?: File) => {

@@ -24,7 +24,7 @@ export function previewPhotos(study: string, files: Picked[], origin: Origin): P
   const sizes = Object.fromEntries(files.map(({ path, file }) => [path, file.size]));
   const sent = [...exportMarks(files), ...files.filter(isZip).map(endOf)];
   const listing = new File([JSON.stringify(sizes)], "listing.json");
-  return postForm(study, "imports/photos/preview", { ...origin, ...filesAndPaths(sent), listing });
+  return postForm({ study }, "imports/photos/preview", { ...origin, ...filesAndPaths(sent), listing });
 }
 
 export function PhotoPreview({ files, origin }: { files: Picked[]; origin: Origin }) {

@@ -42,7 +42,8 @@ export function useTablePreview(
 ): Loaded<Schemas["TablePreview"] | undefined> {
   const study = useStudy().key;
   return useLoad(
-    async () => table && postForm(study, "imports/patients/preview", { table, ...mappingFields(mapping) }),
+    async () =>
+      table && postForm({ study }, "imports/patients/preview", { table, ...mappingFields(mapping) }),
     [study, table, mapping],
   );
 }

@@ -1,4 +1,4 @@
-import { ApiError, csrfToken, reportActivity, type Schemas, signedOut } from "../../api";
+import { addressOf, ApiError, csrfToken, reportActivity, type Schemas, signedOut } from "../../api";
 import { base } from "../../i18n/base";
 import { t } from "../../i18n/upload";
 import { isReadable, type Picked } from "./files";
@@ -6,10 +6,10 @@ import type { Send } from "./transfer";
 
 type Form<Request> = { [Name in keyof Request]?: Request[Name] | File | File[] };
 
-type Capture = `patients/${number}/photos`;
 type Watch = Parameters<Send>[1];
 
-export interface Forms extends Record<Capture, Form<Schemas["CaptureRequest"]>> {
+export interface Forms {
+  "patients/{patient}/photos": Form<Schemas["CaptureRequest"]>;
   "imports/photos": Form<Schemas["PhotoUploadRequest"]>;
   "imports/patients": Form<Schemas["PatientUploadRequest"]>;
   "imports/labels": Form<Schemas["LabelUploadRequest"]>;
@@ -17,7 +17,8 @@ export interface Forms extends Record<Capture, Form<Schemas["CaptureRequest"]>> 
   "imports/patients/preview": Form<Schemas["TableToPreviewRequest"]>;
 }
 
-interface Answers extends Record<Capture, Schemas["ImportResult"]> {
+interface Answers {
+  "patients/{patient}/photos": Schemas["ImportResult"];
   "imports/photos": Schemas["ImportReport"];
   "imports/patients": Schemas["ImportReport"];
   "imports/labels": Schemas["ImportReport"];
@@ -38,13 +39,13 @@ export function sender<Kind extends "photos" | "patients" | "labels">(
   return async (batch, watch) => {
     // An upload outlasts the idle time-out, with nobody at the keyboard.
     reportActivity();
-    return postForm(study, `imports/${kind}`, await formOf(batch), watch);
+    return postForm({ study }, `imports/${kind}`, await formOf(batch), watch);
   };
 }
 
 /** Empty fields are left out, and a list repeats its field. */
 export async function postForm<Route extends keyof Forms>(
-  study: string,
+  path: { study: string; patient?: number },
   route: Route,
   fields: Forms[Route],
   watch: Watch = { signal: new AbortController().signal, onProgress: () => undefined },
@@ -57,7 +58,8 @@ export async function postForm<Route extends keyof Forms>(
       if (one) form.append(name, one);
     }
   }
-  return post(`/api/studies/${encodeURIComponent(study)}/${route}`, form, watch) as Promise<Answers[Route]>;
+  const address = addressOf<`/api/studies/{study}/${keyof Forms}`>(`/api/studies/{study}/${route}`, { path });
+  return post(address, form, watch) as Promise<Answers[Route]>;
 }
 
 /** Unlike fetch, XMLHttpRequest tells how much of a request has gone out. */
