@@ -1,4 +1,4 @@
-"""The language of a page or a picture that is opened by a link."""
+"""The language of a report, a printed page or a chart, when its address names one."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from server.api.parsing import parsed
 
 
 class LanguageQuery(serializers.Serializer[Any]):
-    """A link or a picture in a page cannot set Accept-Language."""
+    """Overrides the cookie and Accept-Language, and gives each language its own address."""
 
     language = serializers.ChoiceField([code for code, _ in settings.LANGUAGES], required=False)
 

@@ -100,7 +100,6 @@ export const t = catalog({
     doubted: (doubted: number, checked: number) => `${doubted} of ${counted(checked, "final label")}`,
     likeliest: "Likeliest",
     adjudicated: "Adjudicated",
-
     answers: { majority: "Answers by majority (CSV)", "dawid-skene": "Answers by Dawid-Skene (CSV)" },
     answersHint: "These files leave out patients who have not consented to share.",
 
@@ -203,7 +202,6 @@ export const t = catalog({
     doubted: (doubted, checked) => `${checked} 个最终标签中的 ${doubted} 个`,
     likeliest: "最可能",
     adjudicated: "经裁定",
-
     answers: { majority: "多数票答案（CSV）", "dawid-skene": "Dawid-Skene 答案（CSV）" },
     answersHint: "这些文件不含未同意共享的患者。",
 

@@ -106,7 +106,6 @@ export const t = catalog({
     scoreOwn: "Score your own predictions…",
     scored: "Scored",
     own: "Own predictions",
-
     allSites: "All test patients",
 
     tryTitle: "Try the live model",
@@ -212,7 +211,6 @@ export const t = catalog({
     scoreOwn: "为自己的预测评分…",
     scored: "评分对象",
     own: "自己的预测",
-
     allSites: "全部测试集患者",
 
     tryTitle: "试用当前模型",

@@ -53,7 +53,6 @@ export const t = catalog({
     disks: "Disk",
     disksAbout: "As the web server sees it. An S3 store does not tell its free space.",
     uses: { data: "Data folder", files: "Photos and models", backups: "Backups" },
-
     free: (free: string, total: string) => `${free} free of ${total}`,
     low: "Nearly full",
     databaseSize: (size: string) => `The database takes ${size}.`,
@@ -114,7 +113,6 @@ export const t = catalog({
     disks: "磁盘",
     disksAbout: "以 Web 服务器所见为准。S3 存储不提供剩余空间。",
     uses: { data: "数据文件夹", files: "照片和模型", backups: "备份" },
-
     free: (free, total) => `可用 ${free}，共 ${total}`,
     low: "即将写满",
     databaseSize: (size) => `数据库占用 ${size}。`,

@@ -13,7 +13,6 @@ export const t = catalog({
     allStudies: "All studies",
     accountOf: (name: string) => `Account of ${name}`,
     signOut: "Sign out",
-
     roles: {
       physician: "Physician",
       annotator: "Annotator",
@@ -70,7 +69,6 @@ export const t = catalog({
     allStudies: "全部研究",
     accountOf: (name) => `${name} 的账户`,
     signOut: "退出登录",
-
     roles: {
       physician: "医师",
       annotator: "标注员",

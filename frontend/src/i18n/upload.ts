@@ -57,7 +57,6 @@ export const t = catalog({
     ownTable: "This is a Glossa export, so its own patient table is used.",
     consentAbout:
       "Recorded for the patient of every photo here. If the table has a consent column, only the table counts.",
-
     siteAbout:
       "For photos from another clinic that serve only to test models. All their patients become test patients, for good.",
     siteName: "Name of the site, if external",
@@ -95,7 +94,6 @@ export const t = catalog({
     remark: "Remark",
     row: (row: number) => `row ${row}`,
     nothingFound: "Nothing in these files could be used. Check that they are the right ones.",
-
     unreadable: (name: string) =>
       `${name}: the file was changed or moved after it was chosen. Choose it again.`,
     tooLarge: (name: string) =>
@@ -157,7 +155,6 @@ export const t = catalog({
     useTable: (name) => `使用 ${name}`,
     ownTable: "这是 Glossa 导出的文件夹，将使用其自带的患者表。",
     consentAbout: "将为本次所有照片的患者记录。若患者表中有知情同意列，则只以患者表为准。",
-
     siteAbout: "适用于来自其他机构、仅用于测试模型的照片。其患者将永久归入测试集。",
     siteName: "外部中心名称（选填）",
     sendPhotos: "上传照片",
@@ -194,7 +191,6 @@ export const t = catalog({
     remark: "说明",
     row: (row) => `第 ${row} 行`,
     nothingFound: "这些文件中没有可用的内容，请确认是否选对了文件。",
-
     unreadable: (name) => `${name}：文件在选择之后被修改或移动，请重新选择。`,
     tooLarge: (name) => `${name}：文件超过 2 GB。如果是 zip 压缩包，请解压后选择文件夹。`,
     proxyLimit: "Glossa 前端的代理服务器拒绝了此大小的上传，请联系服务器管理员调高限制。",

@@ -1,4 +1,4 @@
-// These screens share most of their code, so they are one download. A reader never needs it.
+// These screens share most of their code, so they are one download. The reading room needs none of it.
 
 export { Dispute } from "./adjudication/Dispute";
 export { Disputes } from "./adjudication/Disputes";

@@ -70,7 +70,6 @@ function Inside({ user, studies }: { user: Schemas["Account"]; studies: Schemas[
   const { key, found } = screenAt(path);
   const study = studies.find((one) => encodeURIComponent(one.key) === key);
   const usual = studies.find((one) => one.key === lastStudy.peek()) ?? studies[0];
-
   useLayoutEffect(() => {
     if (study) lastStudy.value = study.key;
     if (path === "/") route(usual ? landingUrl(usual) : "/studies", true);

@@ -11,7 +11,6 @@ import { optionsOf } from "./wording";
 interface Props {
   question: Question;
   picture: Picture;
-
   onClose: () => void;
 }
 

@@ -180,12 +180,7 @@ export function SheetView({ desk, sheet }: Props) {
       {dialog === "help" && <HelpDialog onClose={close} />}
       {dialog === "note" && <NoteDialog onSend={note} onClose={close} />}
       {dialog === "guide" && question && (
-        <GuideDialog
-          question={question}
-          picture={picture}
-
-          onClose={close}
-        />
+        <GuideDialog question={question} picture={picture} onClose={close} />
       )}
       {dialog === "cannot" && (
         <CannotAssessDialog

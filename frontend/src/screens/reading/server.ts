@@ -4,7 +4,6 @@ import { actsAs, refreshSession } from "../../shell/session";
 import type { Paging } from "../../ui/longList";
 
 export type Question = Schemas["Question"];
-
 export type Workload = Schemas["Workload"];
 export type Idle = NonNullable<Schemas["Queue"]["idle"]>;
 
@@ -50,7 +49,6 @@ export function connect(study: string, reader: number) {
 
   return {
     questions: () => ok(api.GET("/api/studies/{study}/questions", { params: inStudy })),
-
     workload: () => ok(api.GET("/api/studies/{study}/queue/workload", { params: inStudy })),
     unskip: () => ok(api.DELETE("/api/studies/{study}/queue/skips", { params: inStudy })),
 
