@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from ml.answers import from_json
 from tests.journeys.browsing import sign_in
+from tests.processes import eventually
 
 PASSWORD = "quiet river at dawn"
 MASK = '[questions.tongue]\nkind = "mask"\n'
@@ -87,10 +88,14 @@ class Room:
         So tests aim at what a person would see, and share no arithmetic with the editor. It looks
         until it sees the same twice, since on a slow machine the page may still be settling.
         """
-        seen = self._look(matches)
-        while (again := self._look(matches)) != seen:
-            seen = again
-        return seen
+        seen = [self._look(matches)]
+
+        def has_settled():
+            seen.append(self._look(matches))
+            return seen[-1] == seen[-2]
+
+        eventually(has_settled)
+        return seen[-1]
 
     def _look(self, matches):
         x, y, width, height = map(int, self.photo.bounding_box().values())
