@@ -47,8 +47,12 @@ class Backbone(nn.Module):
                 # timm would leave at random any layer that the file has under another name.
                 self.body.load_state_dict(load_file(file))
         except (OSError, RuntimeError, SafetensorError) as error:
-            raise (UnfitBackbone if file else Refusal)(
-                "{file} holds no weights for {name}. Delete it, and fetch or pretrain it again.",
+            if file:
+                raise UnfitBackbone(
+                    "{file} holds no weights for {name}. Pretrain again.", file=str(file), name=name
+                ) from error
+            raise Refusal(
+                "{file} holds no weights for {name}. Delete it, and fetch it again.",
                 file=str(path),
                 name=name,
             ) from error
