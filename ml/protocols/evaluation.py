@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
 
@@ -80,6 +81,11 @@ def _identity(run: Run) -> str:
         [cohort.manifest.fingerprint, request.protocol.name, request.budget, request.seed],
         [cohort.binding.keys, cohort.binding.settings, cohort.target.options],
         [cohort.binding.by_order, versions()],
-        [example.sample.photo for example in cohort.everyone],
     ]
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+    # A folder keeps its fingerprint when someone corrects its tables or masks by hand.
+    for example in chain(cohort.everyone, *cohort.others.values()):
+        sample = example.sample
+        whose = sample.photo, sample.patient, sample.group, sample.correction
+        digest.update(repr((whose, dict(sample.attributes), sample.within, example.label)).encode())
+    return digest.hexdigest()[:16]

@@ -163,3 +163,15 @@ def test_a_broken_run_resumes_without_repeating_folds_and_gives_the_same_numbers
     assert begun == [0, 1, 1, 2]
     assert resumed.predictions() == finished[0].predictions()
     assert evaluate(data, TOY, tmp_path / "out", seed=1).predictions() != resumed.predictions()
+
+
+def test_a_label_that_is_corrected_in_the_folder_reuses_no_unit(tmp_path):
+    data = write_squares(tmp_path / "data", map(square, range(48)))
+    evaluate(data, TOY, tmp_path / "out")
+    header, first, *rest = (data / "labels.csv").read_text(encoding="utf-8").splitlines()
+    photo, _, answers = first.partition(",")
+    other = next(row for row in rest if not row.endswith(answers)).partition(",")[2]
+    corrected = "\n".join([header, f"{photo},{other}", *rest])
+    (data / "labels.csv").write_text(corrected, encoding="utf-8")
+    evaluate(data, TOY, tmp_path / "out")
+    assert len(list((tmp_path / "out/units").iterdir())) == 2
