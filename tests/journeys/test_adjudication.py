@@ -87,7 +87,8 @@ def test_a_reader_reveals_the_disputes_and_settles_them_by_keyboard(glossa, page
     expect(page.get_by_role("alert")).to_contain_text("while you had it open")
     expect(page.get_by_text("From another tab")).to_be_visible()
     button(page, "Make final").click()
-    expect(heading(page, "Nothing waits for you")).to_be_visible()
+    # That is the one sent back: its readers cannot sign in, and this person has revealed it.
+    expect(page.get_by_text("1 case with no reader left")).to_be_visible()
 
     cases = [call(page, case)["case"] for case in (picked, sent_back, excluded, skipped)]
     assert [(case["status"], case["choice"]) for case in cases] == [
