@@ -2,6 +2,7 @@
 
 from PIL import Image, ImageDraw
 
+from tests.journeys import toy_defaults
 from tests.journeys.browsing import call, sign_in
 from tests.journeys.pictures import with_grain
 from tests.journeys.reading_room import PASSWORD, Room
@@ -40,6 +41,7 @@ def open_study(glossa):
         glossa.run("user", "add", name, *options, stdin=PASSWORD)
     # The loop waits one lease after an import.
     glossa.environment["GLOSSA_JOB_LEASE"] = "15"
+    glossa.environment |= toy_defaults.ENVIRONMENT
     glossa.serve()
 
 

@@ -6,6 +6,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from ml.imaging.synthetic import draw_tongue
+from tests.journeys import toy_defaults
 from tests.journeys.browsing import assert_accessible, button, call, confirm, heading, row, sign_in
 
 TRAINING_MS = 600_000
@@ -27,6 +28,7 @@ def train(page, label, version):
 
 
 def test_versions_are_compared_tried_scored_and_rolled_back(glossa, page, tmp_path):
+    glossa.environment |= toy_defaults.ENVIRONMENT
     glossa.serve("--demo")
     sign_in(page, "demo-lead", re.search(r"demo-lead +(\S+)", glossa.output)[1])
     page.goto("/s/demo/models/of/body_color")

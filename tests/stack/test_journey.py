@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.journeys import test_loop
+from tests.journeys import test_loop, toy_defaults
 from tests.journeys.browsing import assert_accessible, button, row, sign_in
 from tests.journeys.conftest import browser, new_page  # noqa: F401
 from tests.processes import eventually
@@ -16,7 +16,7 @@ from tests.stack.cluster import Cluster
 
 @pytest.fixture
 def glossa(programs, open_folder):
-    cluster = Cluster(open_folder)
+    cluster = Cluster(open_folder, **toy_defaults.ENVIRONMENT)
     try:
         yield cluster.serve()
     finally:

@@ -54,6 +54,14 @@ class Threshold(Toy):
         return Prediction(Mask.from_array(bright(sample)), 0.9)
 
 
+class Reddish(Toy):
+    """For a red tongue on any ground."""
+
+    def answer(self, sample):
+        pixels = sample.pixels().astype(int)
+        return Prediction(Mask.from_array(pixels[..., 0] - pixels[..., 1] > 80), 0.9)
+
+
 class LeftHalf(Toy):
     """Finds half of each rectangle, which is a Dice of 2/3."""
 
