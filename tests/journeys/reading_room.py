@@ -32,7 +32,7 @@ def gray_photos(count, width=640, height=480):
     return [np.full((height, width, 3), 60 + number, np.uint8) for number in range(count)]
 
 
-def open_study(glossa, questions, photos, readers=("ann",), consent="label"):
+def open_study(glossa, questions, photos, readers=("ann",), consent="label", workers=False):
     """Make the study "pilot", whose readers answer every question, and start its server."""
     folder = glossa.folder / "photos"
     folder.mkdir()
@@ -45,7 +45,7 @@ def open_study(glossa, questions, photos, readers=("ann",), consent="label"):
     roles = ("--study", "pilot", "--role", "physician", "--role", "annotator")
     for name in readers:
         glossa.run("user", "add", name, *roles, "--password-stdin", stdin=PASSWORD)
-    glossa.serve()
+    glossa.serve(*() if workers else ["--no-workers"])
 
 
 class Room:

@@ -43,7 +43,7 @@ def test_a_reader_reveals_the_disputes_and_settles_them_by_keyboard(glossa, page
     rows = "".join(f"{number},ann,thin\n{number},bo,thick\n" for number in range(4))
     (table := glossa.folder / "readings.csv").write_text(f"photo,reader,coating\n{rows}", "utf-8")
     glossa.run("import", "labels", "pilot", table)
-    glossa.serve()
+    glossa.serve("--no-workers")
     page.goto("/s/pilot/adjudication")
     sign_in(page, "ada", PASSWORD)
 
@@ -141,7 +141,7 @@ def test_a_disputed_mask_is_edited_from_a_reading_and_agreed_work_is_approved(gl
         for number, mask in enumerate(masks):
             Image.fromarray(mask).save(folder / f"{number}.png")
         glossa.run("import", "labels", "pilot", folder, "--question", "tongue", "--reader", reader)
-    glossa.serve()
+    glossa.serve("--no-workers")
     sign_in(page, "ada", PASSWORD)
     page.get_by_role("link").filter(has_text="Disputed").click()
 

@@ -23,7 +23,7 @@ def test_a_box_gives_the_tongue_and_a_click_and_the_brush_change_it(glossa, page
     # A green frame tells where the photo is on the screen.
     photo = np.full_like(tongue.pixels, (0, 255, 0))
     photo[4:-4, 4:-4] = tongue.pixels[4:-4, 4:-4]
-    open_study(glossa, MASK, [photo], consent="label,train")
+    open_study(glossa, MASK, [photo], consent="label,train", workers=True)
     room = Room(page).enter()
     left, top, right, _ = room.on_screen(is_frame)
     scale = (right - left) / photo.shape[1]
@@ -62,7 +62,7 @@ def test_a_box_gives_the_tongue_and_a_click_and_the_brush_change_it(glossa, page
 
 
 def test_without_consent_the_tool_says_so_and_the_brush_works(glossa, page):
-    open_study(glossa, MASK, gray_photos(1))
+    open_study(glossa, MASK, gray_photos(1), workers=True)
     room = Room(page).enter()
     room.button("Click to mask").click()
     expect(page.get_by_text("its patient has not consented")).to_be_visible()

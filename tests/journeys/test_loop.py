@@ -1,10 +1,12 @@
 """From upload to a corrected proposal in the next dataset, in browsers and with real workers."""
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
 from ml.answers import from_json
+from tests.journeys import toy_defaults
 from tests.journeys.browsing import assert_accessible, button, call, heading, lead_a_study, sign_in
 from tests.journeys.pictures import with_grain
 from tests.journeys.reading_room import BOXES, MASK, PASSWORD, Room
@@ -23,6 +25,12 @@ TEAM = {
 FIRST, LATER = range(7), range(7, 12)
 CARD = np.s_[10:24, 8:26]
 TRAINING_MS = 600_000
+
+
+@pytest.fixture
+def server(glossa):
+    glossa.environment |= toy_defaults.ENVIRONMENT
+    return glossa.serve()
 
 
 def draw_photo(folder, number):
