@@ -59,6 +59,7 @@ def files(outcome: Outcome, written: Edition) -> Iterator[tuple[str, bytes]]:
 
 def _lead(outcome: Outcome) -> Iterator[Text]:
     request, cohort = outcome.run.request, outcome.cohort
+    yield from _synthetic(outcome)
     cut = request.protocol.plans[request.budget].cut
     yield Message(
         "Budget: {budget}. {cut}",
@@ -77,6 +78,11 @@ def _lead(outcome: Outcome) -> Iterator[Text]:
     if cohort.binding.by_order:
         yield Message("The paper's classes went to the options by their order. Check that it fits.")
     yield from outcome.run.enrollment.notes
+
+
+def _synthetic(outcome: Outcome) -> Iterator[Message]:
+    if outcome.cohort.manifest.notes.get("synthetic"):
+        yield Message("The study is synthetic: its scores say nothing about patients.")
 
 
 def _result(outcome: Outcome) -> Iterator[Part]:
@@ -186,6 +192,7 @@ def _published(outcome: Outcome) -> Section:
 
 
 def _methods(outcome: Outcome) -> Iterator[Message]:
+    yield from _synthetic(outcome)
     request, cohort = outcome.run.request, outcome.cohort
     used = outcome.flow[0]
     development = [row for row in used if row.split is not Split.TEST]

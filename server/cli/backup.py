@@ -1,5 +1,6 @@
 """`glossa backup`: everything in one file, and the ledger beside it."""
 
+import os
 import signal
 from pathlib import Path
 
@@ -18,10 +19,10 @@ from server.cli.verify import describe, in_words
 
 
 @click.command(cls=Command)
-@click.argument("path", metavar="FILE", type=click.Path(path_type=Path, resolve_path=True))
+@click.argument("typed", metavar="FILE", type=click.Path())
 @click.option("--ledger-only", is_flag=True, help="FILE is a folder: only write the ledger there.")
 @click.option("--forget", is_flag=True, help="FILE is a folder: stop keeping its ledger up.")
-def backup(path: Path, ledger_only: bool, forget: bool) -> Outcome:
+def backup(typed: str, ledger_only: bool, forget: bool) -> Outcome:
     """Write everything into one file, while Glossa is in use.
 
     If FILE is a folder, the file in it is named by the time. From then on, Glossa notes erasures
@@ -29,15 +30,14 @@ def backup(path: Path, ledger_only: bool, forget: bool) -> Outcome:
     """
     if ledger_only and forget:
         raise click.UsageError("--ledger-only does not go with --forget.")
+    path = Path(typed).resolve()
     if forget:
         forget_folder(path)
         text = Message("Glossa no longer keeps the ledger in {folder} up.", folder=str(path))
         return Outcome({"forgotten": path}, [text])
+    if (ledger_only or typed.endswith(("/", os.sep))) and not path.is_dir():
+        raise Refusal("There is no folder {folder}. Make it, or mount its disk.", folder=str(path))
     if ledger_only:
-        if not path.is_dir():
-            raise Refusal(
-                "There is no folder {folder}. Make it, or mount its disk.", folder=str(path)
-            )
         write_ledger(path)
         return Outcome({"ledger": path / LEDGER}, [_about_ledger(path)])
     if path.is_dir():

@@ -1,6 +1,8 @@
 """The table of commands. Listing them imports neither Django nor any command's module."""
 
+import io
 import pkgutil
+import sys
 
 import click
 
@@ -83,3 +85,6 @@ def glossa() -> None:
 
     Everything is kept in the folder that GLOSSA_DATA names.
     """
+    # Windows gives a pipe its own code page, in which a name may have no characters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

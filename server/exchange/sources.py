@@ -113,6 +113,9 @@ def _below(folder: Path, prefix: str, above: tuple[Path, ...]) -> Iterator[Sourc
                 real = path.resolve()
                 if not any(passed.is_relative_to(real) for passed in above):
                     yield from _below(path, f"{name}/", (*above, real))
+        except FileNotFoundError:
+            cause = Refusal("The link leads to nothing. Mend it, or mount the disk that it names.")
+            yield refused_source(plain_name(name), cause)
         except OSError:
             yield refused_source(plain_name(name), _unreadable())
 

@@ -175,3 +175,11 @@ def test_a_label_that_is_corrected_in_the_folder_reuses_no_unit(tmp_path):
     (data / "labels.csv").write_text(corrected, encoding="utf-8")
     evaluate(data, TOY, tmp_path / "out")
     assert len(list((tmp_path / "out/units").iterdir())) == 2
+
+
+def test_a_report_on_a_synthetic_study_says_so(finished, tmp_path):
+    data = write_squares(tmp_path / "data", map(square, range(48)), notes={"synthetic": True})
+    evaluate(data, TOY, tmp_path / "out")
+    for name in "report.html", "methods.txt":
+        assert "is synthetic" in (tmp_path / "out" / name).read_text(encoding="utf-8")
+        assert "is synthetic" not in (finished[1] / name).read_text(encoding="utf-8")

@@ -22,6 +22,7 @@ from server.withdrawal.receipts import earlier_releases
 from tests.processes import eventually
 from tests.server.backups.conftest import During, on_own_connection
 from tests.server.clinic import choice
+from tests.server.exchange.bringing import run
 
 
 def test_a_backup_shows_one_moment_while_readers_go_on(site, clinic):
@@ -155,3 +156,8 @@ def test_no_table_in_it_points_at_one_that_is_left_out():
     # Django's own groups and permissions are given to nobody.
     loose = {table._meta.label for table, target in links if target not in held}
     assert loose == {"accounts.User_groups", "accounts.User_user_permissions"}
+
+
+def test_a_folder_that_is_not_there_does_not_become_a_file(db, tmp_path):
+    assert "no folder" in run("backup", f"{tmp_path}/unmounted/", status=1)["error"]
+    assert list(tmp_path.iterdir()) == []

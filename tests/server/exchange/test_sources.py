@@ -91,4 +91,4 @@ def test_a_linked_folder_is_followed_once_and_a_broken_link_is_refused(tmp_path)
     linked, broken = sources_under(root)
     assert (linked.name, linked.read()) == ("P1/a.jpg", b"a")
     assert broken.name == "P2"
-    assert "cannot be read" in str(broken.refusal)
+    assert "leads to nothing" in str(broken.refusal)
