@@ -26,7 +26,7 @@ NO_SETTINGS = (
 SECONDS_BETWEEN_READINGS = 0.06
 IDLE_READINGS = 120
 WARM_UP = 15
-SECONDS_OF_REST, IDLE_SHARE = 10, 0.03
+SECONDS_OF_REST, IDLE_SHARE = 5, 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +69,8 @@ def reading_while_training(install: Install, seconds: float) -> Iterator[Row]:
     port = free_port()
     with install.running("serve", "--port", port) as server:
         server.wait_until(lambda: _assert_all_is_up(port), ConnectionError, Failure)
-        read = _readers(install, port)
         _wait_until_idle(server)
+        read = _readers(install, port)
         idle = [read() for _ in range(WARM_UP + IDLE_READINGS)][WARM_UP:]
         retrain = ("retrain", STUDY, "tongue", "--budget", "quick")
         with install.running(*retrain, stop=signal.SIGINT) as command:
