@@ -174,7 +174,7 @@ def _bodies(scene: Scene) -> dict[str, dict[str, Any]]:
         "POST /patients/{patient}/photos": {"photo": photo},
         "POST /photos/{photo}/patient": {"patient": scene.other_patient.code},
         "PATCH /questions/{question}": {"en": "Renamed"},
-        "POST /questions/{question}/effect": {"en": "Renamed"},
+        "POST /questions/{question}/effect": {"rule": "3 of 3"},
         "POST /questions/{question}/reveal": {"scope": "disputed"},
         "POST /questions/{question}/sample": {"size": 20},
         "POST /runs": {"protocol": "segmentation", "seed": 1},

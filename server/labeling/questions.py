@@ -50,10 +50,11 @@ def add_question(study: Study, values: dict[str, Any], by: User | None) -> Quest
 
 def preview(question: Question, values: dict[str, Any], viewer: Member) -> Effect:
     """What `revise` would do to the cases that the viewer may see."""
-    shown = visible(question.cases.all(), viewer)
+    shown, revised = visible(question.cases.all(), viewer), _revised(question, values, viewer)
+    affected = shown if _judging(revised) != _judging(question) else shown.none()
     moves = Counter(
         (Status(case.status), consensus.status)
-        for outcomes in _reconsidered(shown, _revised(question, values, viewer))
+        for outcomes in _reconsidered(affected, revised)
         for case, consensus in outcomes
         if _outcome_differs(case, consensus)
     )
@@ -72,7 +73,7 @@ def revise(question: Question, values: dict[str, Any], by: Member) -> Question:
     # Another change may have come in during the wait for the lock.
     question.refresh_from_db()
     revised = _revised(question, values, by)
-    rule_changes = (revised.rule, revised.review) != (question.rule, question.review)
+    rule_changes = _judging(revised) != _judging(question)
     revised.save()
     own_seats = Seat.objects.filter(case__question=question)
     if rule_changes or _presentation(revised) != _presentation(question):
@@ -90,6 +91,11 @@ def revise(question: Question, values: dict[str, Any], by: Member) -> Question:
         question.study_id, by.user, "question.change", question=question.key, rule=str(revised.rule)
     )
     return revised
+
+
+def _judging(question: Question) -> tuple[object, ...]:
+    """The settings on which a consensus depends."""
+    return question.rule, question.review
 
 
 def _presentation(question: Question) -> tuple[object, ...]:

@@ -7,6 +7,7 @@ from server.labeling import consensus
 from server.labeling.questions import revise
 from server.studies.definition import QuestionSerializer
 from tests.server.clinic import choice
+from tests.server.queries import statements
 
 
 def read_by_all(clinic, readers, *options):
@@ -80,3 +81,11 @@ def test_a_change_that_crosses_another_leaves_the_consensus_in_step(clinic, lead
     revise(stale, patched(QuestionSerializer, stale, {"en": "Hue"}), lead.member)
     case = clinic.case(photo)
     assert (case.question.needed, case.status) == (2, "final")
+
+
+def test_the_preview_of_a_new_title_loads_no_reading(clinic, lead):
+    read_by_all(clinic, clinic.people(2, "physician"), "red", "red")
+    with statements() as asked:
+        effect = lead.post("questions/color/effect", {"en": "Hue"})
+    assert effect == {"moves": [], "unchanged": 1, "hidden": 0}
+    assert not any("labeling_reading" in sql for sql in asked)
